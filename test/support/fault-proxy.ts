@@ -67,12 +67,12 @@ export interface Exchange {
   /** The client's body as it arrives. It can be read once. */
   body: AsyncIterable<Buffer>;
   /** Reads the client's whole body. */
-  receive(): Promise<Buffer>;
+  receive: () => Promise<Buffer>;
   /** Sends the request on, by default streaming the client's body, and gives the server's answer. */
-  forward(body?: Body): Promise<Answer>;
-  respond(answer: Answer): void;
+  forward: (body?: Body) => Promise<Answer>;
+  respond: (answer: Answer) => void;
   /** Resets the client's connection. */
-  reset(): void;
+  reset: () => void;
 }
 
 export type Fault = (exchange: Exchange) => unknown;
@@ -225,7 +225,9 @@ export async function startFaultProxy(target: string, options: { tls?: https.Ser
     const entry = entryOf(request);
     log.push(entry);
     const socket = sockets.get(request.socket.remotePort);
-    const reset = (): void => void (socket?.destroyed === false && socket.resetAndDestroy());
+    const reset = (): void => {
+      if (socket?.destroyed === false) socket.resetAndDestroy();
+    };
     const body = (async function* () {
       for await (const piece of request.iterator({ destroyOnReturn: false })) {
         entry.bodyBytes += piece.length;
@@ -260,7 +262,8 @@ export async function startFaultProxy(target: string, options: { tls?: https.Ser
   }
 
   const settings = { ...options.tls, requestTimeout: 0, keepAliveTimeout: 60_000 };
-  const server = options.tls ? https.createServer(settings, handle) : http.createServer(settings, handle);
+  const server: http.Server = options.tls ? https.createServer(settings) : http.createServer(settings);
+  server.on('request', (request, response) => void handle(request, response));
   server.on('connection', (socket: Socket) => {
     const { remotePort } = socket;
     sockets.set(remotePort, socket);

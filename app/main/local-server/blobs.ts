@@ -54,7 +54,8 @@ export class Blobs {
   retain(content: Content): boolean {
     if (this.#database.run('UPDATE blobs SET users = users + 1 WHERE hash = ?', content.hash) > 0)
       return true;
-    this.requireQuota(content.size);
+    // Without a set quota the write itself finds out whether the disk has room.
+    if (this.#quota !== undefined) this.requireQuota(content.size);
     const path = this.pathOf(content.hash);
     mkdirSync(dirname(path), { recursive: true });
     content.saveAs(path);
