@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import type { ProblemCode } from '../../../shared/problem.ts';
+import { kindOf } from '../../../shared/problem.ts';
+import type { Hold } from '../../../shared/summary.ts';
+import { causeOf } from '../causes.ts';
+import { unlessStopped, type Context } from '../context.ts';
+import {
+  destinationOf,
+  imageOf,
+  prepareFolder,
+  type ContentFlags,
+  type DestinationFlags,
+} from '../destination.ts';
+import { shortHash } from '../known-servers.ts';
+import { problemOfState, shownPath } from '../run/outcome.ts';
+import { Run, type RunOptions } from '../run/run.ts';
+import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { openIds } from './resume.ts';
+
+export interface WatchOptions extends ConnectionOptions, DestinationFlags, ContentFlags, RunOptions {
+  limit?: number;
+}
+
+/** These can be mended while the command runs. For the others it ends, so that whatever started it notices. */
+const WORTH_WAITING_FOR: ProblemCode[] = [
+  'quota',
+  'server-disk-full',
+  'drive-missing',
+  'local-disk-full',
+  'listing-failed',
+  'image-unconfirmed',
+];
+
+function endsTheWatch({ problem }: Hold): boolean {
+  return kindOf(problem) === 'needs-user' && !WORTH_WAITING_FOR.includes(problem.code);
+}
+
+/** Other commands say these things when they end. */
+function tellTroubles({ service }: Session, { output }: Context): void {
+  service.subscribe((event) => {
+    if (event.type === 'state')
+      for (const { problem } of event.state.watches) if (problem) output.noteOnce(causeOf(problem).error);
+    if (event.type !== 'queue') return;
+    for (const { path, state } of event.uploads)
+      if (state.kind === 'unconfirmed')
+        output.noteOnce(
+          `${shownPath(path)} is unconfirmed, and is checked again. ${causeOf(problemOfState(state)!).error}`,
+        );
+  });
+}
+
+async function checkDestination(
+  session: Session,
+  run: Run,
+  folder: string | null,
+  create: boolean,
+): Promise<void> {
+  if (folder !== null) await prepareFolder(session, run.patience, folder, create);
+  const refresh = { connectionId: CONNECTION_ID };
+  unwrap(await run.patience.insist(() => session.service.call('connections.refresh', refresh)));
+}
+
+export function watch(context: Context, typed: string, options: WatchOptions): Promise<number> {
+  const destination = destinationOf(options);
+  const path = resolve(typed);
+  const name = `watch-${shortHash(JSON.stringify([path, destination.folder]))}`;
+  return withSession(context, options, { queue: { name, runs: 'all' } }, async (session) => {
+    tellTroubles(session, context);
+    const run = await Run.start(context, session, options, true);
+    await unlessStopped(
+      context.signal,
+      checkDestination(session, run, destination.folder, options.createFolder ?? false),
+    );
+    const { exclude } = options;
+    unwrap(await session.service.watchUntilClosed({ path, destination, exclude, image: imageOf(options) }));
+    if (!options.quiet) context.output.note(`Watching ${path}. Ctrl-C stops it.`);
+    return run.follow({
+      includes: () => true,
+      ids: () => openIds(session),
+      isOver: ({ holds }) => holds.some(endsTheWatch),
+    });
+  });
+}

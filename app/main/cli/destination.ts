@@ -1,0 +1,64 @@
+import type { Input } from '../../shared/contract.ts';
+import { ProblemError } from '../../shared/problem.ts';
+import type { Destination } from '../../shared/upload.ts';
+import { UsageError } from './context.ts';
+import type { Patience } from './run/patience.ts';
+import { CONNECTION_ID, type Session } from './session.ts';
+
+type ImageOptions = NonNullable<Input<'queue.add'>['image']>;
+
+export interface DestinationFlags {
+  folder?: string;
+  publicRoot?: boolean;
+  createFolder?: boolean;
+}
+
+export interface ContentFlags {
+  exclude?: string[];
+  imageFormat?: ImageOptions['format'];
+  quality?: number;
+  maxWidth?: number;
+  maxHeight?: number;
+}
+
+export function destinationOf({ folder, publicRoot }: DestinationFlags): Destination {
+  if (publicRoot) return { connectionId: CONNECTION_ID, folder: null };
+  if (!folder?.trim())
+    throw new UsageError(
+      `${folder === undefined ? 'Name a folder with --folder NAME' : 'The folder name is empty'}. For the bucket root, which anyone can read, use --public-root.`,
+    );
+  return { connectionId: CONNECTION_ID, folder: folder.trim().normalize('NFC') };
+}
+
+export function imageOf({
+  imageFormat: format,
+  quality,
+  maxWidth,
+  maxHeight,
+}: ContentFlags): ImageOptions | undefined {
+  const given = Object.entries({ format, quality, maxWidth, maxHeight }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+/** Checks that the folder is there, or with `create` makes it as a private one. */
+export async function prepareFolder(
+  { service }: Session,
+  patience: Patience,
+  name: string,
+  create: boolean,
+): Promise<{ isPublic: boolean }> {
+  const input = { connectionId: CONNECTION_ID, name };
+  const result = await patience.insist(async () => {
+    const found = await service.call('folders.get', input);
+    if (found.ok || !create || found.problem.code !== 'folder-missing') return found;
+    const made = await service.call('folders.create', input);
+    if (made.ok) return made;
+    // Another command may have made it in between.
+    const foundNow = await service.call('folders.get', input);
+    return foundNow.ok ? foundNow : made;
+  });
+  if (!result.ok) throw ProblemError.from(result.problem);
+  return { isPublic: result.value.public };
+}

@@ -1,0 +1,53 @@
+import { resolve, sep } from 'node:path';
+import { ProblemError } from '../../shared/problem.ts';
+import type { Filter, Upload } from '../../shared/upload.ts';
+import type { Session } from './session.ts';
+
+const MOST_PER_CALL = 1000;
+
+export async function* getUploads(session: Session, ids: number[]): AsyncGenerator<Upload> {
+  for (let from = 0; from < ids.length; from += MOST_PER_CALL)
+    yield* await session.ask('queue.get', { ids: ids.slice(from, from + MOST_PER_CALL) });
+}
+
+export async function listIds(session: Session, filters: Filter[]): Promise<number[]> {
+  const lists = await Promise.all(filters.map((filter) => session.ask('queue.list', { filter })));
+  return lists.flatMap(({ ids }) => ids).toSorted((a, b) => a - b);
+}
+
+/** Failed uploads count too: they wait for `retry` or `cancel`. */
+export function unfinishedIds(session: Session): Promise<number[]> {
+  return listIds(session, ['active', 'attention']);
+}
+
+async function collect(uploads: AsyncIterable<Upload>): Promise<Upload[]> {
+  const all: Upload[] = [];
+  for await (const upload of uploads) all.push(upload);
+  return all;
+}
+
+export async function unfinishedUploads(session: Session): Promise<Upload[]> {
+  return collect(getUploads(session, await unfinishedIds(session)));
+}
+
+/** A target is an upload's number, or the path of an unfinished file or of a folder above some. None means all. */
+export async function selectUploads(session: Session, targets: string[]): Promise<Upload[]> {
+  if (targets.length === 0) return unfinishedUploads(session);
+  let unfinished: Upload[] | undefined;
+  const selected = new Map<number, Upload>();
+  for (const target of targets) {
+    let matches: Upload[];
+    if (/^[1-9]\d{0,14}$/.test(target)) matches = await session.ask('queue.get', { ids: [Number(target)] });
+    else {
+      const path = resolve(target);
+      unfinished ??= await unfinishedUploads(session);
+      matches = unfinished.filter((upload) => upload.path === path || upload.path.startsWith(path + sep));
+    }
+    if (matches.length === 0)
+      throw new ProblemError('invalid-input', {
+        reason: `Nothing in the queue matches "${target}". s5w queue lists it.`,
+      });
+    for (const upload of matches) selected.set(upload.id, upload);
+  }
+  return [...selected.values()];
+}
