@@ -292,6 +292,11 @@ export async function startFaultProxy(target: string, options: { tls?: https.Ser
       return () => void rules.delete(rule);
     },
 
+    /** Later requests go to another server. */
+    retarget(url: string): void {
+      target = url;
+    },
+
     clearRules: (): void => rules.clear(),
 
     /** Body bytes that came from the client in matching requests. */
