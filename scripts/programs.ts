@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
@@ -24,4 +24,17 @@ export function findBrowser(): string | undefined {
       (path) => path && existsSync(path),
     )
   );
+}
+
+export const ELECTRON_PACKAGE = join(import.meta.dirname, '../node_modules/electron');
+
+/** Reads what the package's installer left. Importing `electron` would start a download. */
+export function findElectron(): string | undefined {
+  const note = join(ELECTRON_PACKAGE, 'path.txt');
+  const path = existsSync(note) && join(ELECTRON_PACKAGE, 'dist', readFileSync(note, 'utf8'));
+  return path && existsSync(path) ? path : undefined;
+}
+
+export function hasDisplay(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }

@@ -23,7 +23,8 @@ function bundleForNode(
   external: string[] = [],
 ): Promise<void> {
   return bundle({
-    ssr: { noExternal: true, external },
+    // Some packages name a UMD file as `main`, whose own imports no bundler can follow.
+    ssr: { noExternal: true, external, resolve: { mainFields: ['module', 'main'] } },
     build: {
       ssr: join(ROOT, entry),
       outDir,
@@ -60,6 +61,7 @@ export const TARGETS: Record<string, Target> = {
       await bundle({
         root: join(ROOT, 'app/renderer'),
         base: './',
+        publicDir: 'public',
         plugins: [react()],
         build: {
           outDir,
