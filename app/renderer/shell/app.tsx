@@ -1,0 +1,84 @@
+import { CircleAlert, FolderOpen, ListChecks, Unplug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { I18nProvider, Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import { DropOverlay } from '../adding/drop-target.tsx';
+import { useHostLost } from '../bridge/transport.ts';
+import { Welcome } from '../connections/welcome.tsx';
+import { ContentsView } from '../contents/contents-view.tsx';
+import { Button } from '../kit/button.tsx';
+import { Dialogs } from '../kit/dialogs.tsx';
+import { EmptyNote } from '../kit/notes.tsx';
+import { Toasts } from '../kit/toasts.tsx';
+import { QueueView } from '../queue/queue-view.tsx';
+import { useApp } from '../state/app-store.ts';
+import { showContents, showQueue, useView } from '../state/view-store.ts';
+import { problemText, resolveLanguage, t } from '../texts/texts.ts';
+import { Banners } from './banners.tsx';
+import { Footer } from './footer.tsx';
+import { load, useStartup } from './sync.ts';
+import { TopBar } from './top-bar.tsx';
+
+function Views({ language }: { language: string }): ReactNode {
+  const view = useView((state) => state.view);
+  return (
+    <main className="main">
+      <Tabs
+        className="views"
+        selectedKey={view}
+        onSelectionChange={(key) => (key === 'queue' ? showQueue() : showContents())}
+      >
+        <TabList className="segments view-tabs" aria-label={t('views')}>
+          <Tab id="queue" className="segment">
+            <ListChecks />
+            <span className="label">{t('uploads')}</span>
+          </Tab>
+          <Tab id="contents" className="segment">
+            <FolderOpen />
+            <span className="label">{t('onServer')}</span>
+          </Tab>
+        </TabList>
+        <TabPanel id="queue" className="view">
+          {/* Rows are memoised, so they take a new language only by being made anew. */}
+          <QueueView key={language} />
+        </TabPanel>
+        <TabPanel id="contents" className="view">
+          <ContentsView />
+        </TabPanel>
+      </Tabs>
+    </main>
+  );
+}
+
+function Window(): ReactNode {
+  const language = useApp((state) => resolveLanguage(state.settings.language));
+  const isConnected = useApp((state) => state.connections.length > 0);
+  return (
+    <I18nProvider locale={language}>
+      {isConnected && <TopBar />}
+      <Banners />
+      {isConnected ? <Views language={language} /> : <Welcome />}
+      {isConnected && <Footer />}
+      <DropOverlay />
+      <Dialogs />
+      <Toasts />
+    </I18nProvider>
+  );
+}
+
+export function App(): ReactNode {
+  const { ready, problem } = useStartup();
+  const isHostLost = useHostLost();
+  if (ready) return <Window />;
+  if (!problem) return null;
+  return (
+    <main className="welcome">
+      <h1>S5W Uploader</h1>
+      <EmptyNote
+        icon={isHostLost ? Unplug : CircleAlert}
+        text={isHostLost ? t('hostUnreachable') : problemText(problem)}
+      >
+        {!isHostLost && <Button label={t('tryAgain')} onPress={load} />}
+      </EmptyNote>
+    </main>
+  );
+}
