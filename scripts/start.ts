@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ELECTRON_PACKAGE, findElectron, hasDisplay } from './programs.ts';
+import { ROOT } from './targets.ts';
 
-const ROOT = join(import.meta.dirname, '..');
 const DOWNLOAD_LIMIT_MS = 10 * 60_000;
 /** A failure this early is Electron refusing the system, as it does under Ubuntu's sandbox rules. */
 const START_MS = 10_000;

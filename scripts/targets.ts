@@ -55,7 +55,7 @@ export const TARGETS: Record<string, Target> = {
     build: (outDir) => bundleForNode('app/main/worker/main.ts', outDir, singleCommonJs('worker.cjs')),
   },
   renderer: {
-    sources: ['app/renderer'],
+    sources: ['app/renderer', 'resources'],
     async build(outDir) {
       const { default: react } = await import('@vitejs/plugin-react');
       await bundle({
@@ -79,7 +79,12 @@ export const TARGETS: Record<string, Target> = {
   desktop: {
     sources: ['app/main'],
     async build(outDir) {
-      await bundleForNode('app/main/desktop/main.ts', outDir, { entryFileNames: 'main.js' }, ['electron']);
+      await bundleForNode(
+        'app/main/desktop/main.ts',
+        outDir,
+        { entryFileNames: 'main.js', codeSplitting: false },
+        ['electron'],
+      );
       await bundleForNode('app/main/desktop/preload.ts', outDir, singleCommonJs('preload.cjs'), ['electron']);
     },
   },

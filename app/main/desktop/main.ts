@@ -37,6 +37,7 @@ let quitting = false;
 
 async function run(): Promise<Running> {
   const directory = join(app.getPath('userData'), 'state');
+  const { electron, chrome } = process.versions;
   const service: Service = await startService({
     settingsDirectory: directory,
     queue: { directory, runs: 'all' },
@@ -47,7 +48,7 @@ async function run(): Promise<Running> {
     interactive: true,
     host: hostCommands(
       () => window.show(),
-      () => service.diagnostics({ electron: process.versions.electron, chrome: process.versions.chrome }),
+      () => service.diagnostics({ app: app.getVersion(), electron, chrome }),
     ),
   });
   const onError = (error: unknown): void =>
