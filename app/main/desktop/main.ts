@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { app, dialog, powerMonitor, protocol, session } from 'electron';
 import ElectronStore from 'electron-store';
 import { z } from 'zod';
+import { ProblemError } from '../../shared/problem.ts';
 import { proxyUrl, SCHEME } from '../presence/addresses.ts';
 import {
   APP_ID,
@@ -89,8 +90,11 @@ async function run(): Promise<Running> {
 }
 
 function failToStart(error: unknown): undefined {
-  const { t } = textsFor('system', app.getLocale());
-  dialog.showErrorBox(t('cannotStart'), error instanceof Error ? error.message : String(error));
+  const { t, describe } = textsFor('system', app.getLocale());
+  dialog.showErrorBox(
+    t('cannotStart'),
+    error instanceof ProblemError ? describe(error.problem) : String(error),
+  );
   app.exit(1);
 }
 

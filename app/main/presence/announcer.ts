@@ -1,5 +1,5 @@
 import type { Input, QueueEvent } from '../../shared/contract.ts';
-import { describeProblem, kindOf } from '../../shared/problem.ts';
+import { kindOf } from '../../shared/problem.ts';
 import type { Counts, Summary } from '../../shared/summary.ts';
 import type { Texts } from './texts.ts';
 
@@ -25,12 +25,12 @@ function announceBatch(batchId: number, counts: Counts, { t }: Texts): Announcem
 }
 
 /** What waits for the user, by cause. */
-function needsOf({ holds, counts }: Summary, { t }: Texts): Map<string, Announcement> {
+function needsOf({ holds, counts }: Summary, { t, describe }: Texts): Map<string, Announcement> {
   const needs = new Map<string, Announcement>();
   const view = { filter: 'attention' } as const;
   for (const { problem, destination } of holds) {
     if (kindOf(problem) !== 'needs-user') continue;
-    const body = describeProblem(problem);
+    const body = describe(problem);
     needs.set(`${problem.code} ${destination.connectionId}`, { title: t('held'), body, view });
   }
   if (counts.unconfirmed > 0) {

@@ -1,4 +1,7 @@
 import { createInstance } from 'i18next';
+import { formatBytes } from '../../shared/format.ts';
+import { PROBLEMS_RU } from '../../shared/problem-ru.ts';
+import { describeProblem, type Problem } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings.ts';
 
 const en = {
@@ -155,14 +158,25 @@ void translations.init({
   interpolation: { escapeValue: false },
 });
 
+function describeInRussian({ code, params }: Problem): string {
+  return PROBLEMS_RU[code].replaceAll(/\{\{(\w+)\}\}/g, (_, name: string) =>
+    name.endsWith('Bytes') ? formatBytes(Number(params[name]), 'ru') : String(params[name]),
+  );
+}
+
 /** The words of the tray, the native menus and the notifications, in one language. */
 export interface Texts {
   language: 'en' | 'ru';
   t: (key: TextKey, values?: Record<string, string | number>) => string;
+  describe: (problem: Problem) => string;
 }
 
 /** `systemLocale` is a tag such as `ru-RU`: the one that the window goes by, too. */
 export function textsFor(setting: Settings['language'], systemLocale: string): Texts {
   const language = (setting === 'system' ? systemLocale : setting).startsWith('ru') ? 'ru' : 'en';
-  return { language, t: (key, values) => translations.t(key, { ...values, lng: language }) };
+  return {
+    language,
+    t: (key, values) => translations.t(key, { ...values, lng: language }),
+    describe: language === 'ru' ? describeInRussian : describeProblem,
+  };
 }
