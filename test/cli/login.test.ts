@@ -60,14 +60,13 @@ describe.concurrent('s5w login', () => {
   });
 
   test('plain HTTP beyond the local network needs --allow-http', async (context) => {
-    const { s5w, proxy } = await setUp(context);
-    // The name is never looked up: whatever is sent goes to this test's own proxy.
-    const env = { S5W_URL: 'http://files.example.com', HTTP_PROXY: proxy.url };
-    for (const command of ['login', 'ls'])
-      expect(await s5w([command, '--json'], { env })).toMatchObject({
-        status: 1,
-        lines: [{ code: 'plain-http', error: expect.stringContaining('--allow-http') }],
-      });
-    expect((await s5w(['ls', '--json', '--allow-http'], { env })).stdout).not.toContain('plain-http');
+    const { s5w } = await setUp(context);
+    // Without a token no request can be made, whatever the command decides.
+    const login = ['login', 'http://files.example.com', '--json'];
+    expect(await s5w(login, NO_ENVIRONMENT)).toMatchObject({
+      status: 1,
+      lines: [{ code: 'plain-http', error: expect.stringContaining('--allow-http') }],
+    });
+    expect((await s5w([...login, '--allow-http'], NO_ENVIRONMENT)).stderr).toContain('No token was given');
   });
 });

@@ -42,23 +42,9 @@ export function imageOf({
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-/** Checks that the folder is there, or with `create` makes it as a private one. */
-export async function prepareFolder(
-  { service }: Session,
-  patience: Patience,
-  name: string,
-  create: boolean,
-): Promise<{ isPublic: boolean }> {
+/** A folder that exists is left as it is. */
+export async function createFolder({ service }: Session, patience: Patience, name: string): Promise<void> {
   const input = { connectionId: CONNECTION_ID, name };
-  const result = await patience.insist(async () => {
-    const found = await service.call('folders.get', input);
-    if (found.ok || !create || found.problem.code !== 'folder-missing') return found;
-    const made = await service.call('folders.create', input);
-    if (made.ok) return made;
-    // Another command may have made it in between.
-    const foundNow = await service.call('folders.get', input);
-    return foundNow.ok ? foundNow : made;
-  });
-  if (!result.ok) throw ProblemError.from(result.problem);
-  return { isPublic: result.value.public };
+  const result = await patience.insist(() => service.call('folders.create', input));
+  if (!result.ok && result.problem.code !== 'folder-exists') throw ProblemError.from(result.problem);
 }

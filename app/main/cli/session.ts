@@ -23,17 +23,14 @@ export function unwrap<Value>(result: Result<Value>): Value {
   return result.value;
 }
 
-function overrideFromEnvironment({ allowHttp }: ConnectionOptions): ConnectionOverride | undefined {
-  const address = fromEnvironment('S5W_URL');
-  const token = fromEnvironment('S5W_TOKEN');
-  if (address === undefined && token === undefined) return undefined;
+function overrideFromEnvironment({ allowHttp }: ConnectionOptions): ConnectionOverride {
+  const [address, token] = [fromEnvironment('S5W_URL'), fromEnvironment('S5W_TOKEN')];
   return { id: CONNECTION_ID, address, token, allowPlainHttp: allowHttp };
 }
 
 /** A running service, for the length of one command. */
 export class Session {
   readonly service: Service;
-  #closing: Promise<void> | undefined;
 
   constructor(service: Service) {
     this.service = service;
@@ -59,8 +56,10 @@ export class Session {
     return connection;
   }
 
-  close(): Promise<void> {
-    return (this.#closing ??= this.service.close());
+  /** Asks the server about the token. */
+  async checkedConnection(): Promise<Result<Connection>> {
+    const result = await this.service.call('connections.refresh', { connectionId: CONNECTION_ID });
+    return result.ok && result.value.problem ? { ok: false, problem: result.value.problem } : result;
   }
 }
 
@@ -73,12 +72,12 @@ async function tellNotices(session: Session, { output }: Context): Promise<void>
 }
 
 /** `work` is called before the service has sent any event. */
-export async function withSession(
+export async function withSession<Value>(
   context: Context,
   options: ConnectionOptions & { limit?: number },
   { queue, ...needs }: Needs,
-  work: (session: Session) => Promise<number>,
-): Promise<number> {
+  work: (session: Session) => Promise<Value>,
+): Promise<Value> {
   const { output, signal, stateDirectory, workerPath } = context;
   const directory = join(stateDirectory, queue?.name ?? 'queue');
   const onWaitingForLock = ({ pid }: { pid: number | null }): void =>
@@ -98,9 +97,9 @@ export async function withSession(
     }),
   );
   try {
-    const [status] = await Promise.all([work(session), tellNotices(session, context)]);
-    return status;
+    const [value] = await Promise.all([work(session), tellNotices(session, context)]);
+    return value;
   } finally {
-    await session.close();
+    await session.service.close();
   }
 }

@@ -5,7 +5,7 @@ import type { Connection } from '../../../shared/settings.ts';
 import { needsPlainHttpConsent, parseAddress } from '../../s5w/endpoint.ts';
 import { EXIT, fromEnvironment, unlessStopped, UsageError, type Context } from '../context.ts';
 import { KnownServer } from '../known-servers.ts';
-import { CONNECTION_ID, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
 
 export interface LoginOptions extends ConnectionOptions {
   tokenStdin?: boolean;
@@ -60,8 +60,12 @@ function printConnection(
 }
 
 /** `connectionOverride: undefined` keeps the environment from standing in for what is saved. */
-function withSaved(context: Context, work: (session: Session) => Promise<number>): Promise<number> {
+function withSaved<Value>(context: Context, work: (session: Session) => Promise<Value>): Promise<Value> {
   return withSession(context, {}, { connectionOverride: undefined }, work);
+}
+
+async function hasSavedToken(session: Session): Promise<boolean> {
+  return (await session.connection())?.tokenStorage === 'file';
 }
 
 export async function login(
@@ -78,23 +82,18 @@ export async function login(
   const token = unsavedToken ?? (await askToken(context));
   const entered = { id: CONNECTION_ID, address, token, allowPlainHttp: options.allowHttp };
   const tokenSaved = unsavedToken === undefined;
-  let keepsSavedToken = false;
-  await withSaved(context, async (session) => {
-    keepsSavedToken = !tokenSaved && (await session.connection())?.tokenStorage === 'file';
-    if (keepsSavedToken) return EXIT.ok;
-    const saving = session.ask('connections.save', {
-      ...entered,
-      tokenStorage: tokenSaved ? 'file' : 'memory',
-    });
-    printConnection(context, await unlessStopped(context.signal, saving), tokenSaved);
-    return EXIT.ok;
-  });
-  if (!keepsSavedToken) return EXIT.ok;
-  return withSession(context, {}, { connectionOverride: entered }, async (session) => {
-    const checking = session.ask('connections.refresh', { connectionId: CONNECTION_ID });
-    printConnection(context, await unlessStopped(context.signal, checking), false);
-    return EXIT.ok;
-  });
+  // Saving the address alone would drop a token that is saved already, so then the connection is only checked.
+  const onlyChecks = !tokenSaved && (await withSaved(context, hasSavedToken));
+  const connection = await withSession(context, {}, { connectionOverride: entered }, (session) =>
+    unlessStopped(
+      context.signal,
+      onlyChecks
+        ? session.checkedConnection().then(unwrap)
+        : session.ask('connections.save', { ...entered, tokenStorage: tokenSaved ? 'file' : 'memory' }),
+    ),
+  );
+  printConnection(context, connection, tokenSaved);
+  return EXIT.ok;
 }
 
 export function logout(context: Context): Promise<number> {

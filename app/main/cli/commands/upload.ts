@@ -6,7 +6,7 @@ import { EXIT, unlessStopped, UsageError, type Context } from '../context.ts';
 import {
   destinationOf,
   imageOf,
-  prepareFolder,
+  createFolder,
   type ContentFlags,
   type DestinationFlags,
 } from '../destination.ts';
@@ -62,7 +62,7 @@ export async function upload(context: Context, typed: string[], options: UploadO
     return await withSession(context, options, { queue: { runs: 'added' } }, async (session) => {
       const run = await Run.start(context, session, options);
       if (options.createFolder && destination.folder !== null)
-        await unlessStopped(context.signal, prepareFolder(session, run.patience, destination.folder, true));
+        await unlessStopped(context.signal, createFolder(session, run.patience, destination.folder));
       const batchId = await add(session, drop, options.size);
       wasAccepted = true;
       return run.follow({

@@ -7,14 +7,14 @@ import { unlessStopped, type Context } from '../context.ts';
 import {
   destinationOf,
   imageOf,
-  prepareFolder,
+  createFolder,
   type ContentFlags,
   type DestinationFlags,
 } from '../destination.ts';
 import { shortHash } from '../known-servers.ts';
 import { problemOfState, shownPath } from '../run/outcome.ts';
 import { Run, type RunOptions } from '../run/run.ts';
-import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
 import { openIds } from './resume.ts';
 
 export interface WatchOptions extends ConnectionOptions, DestinationFlags, ContentFlags, RunOptions {
@@ -55,9 +55,8 @@ async function checkDestination(
   folder: string | null,
   create: boolean,
 ): Promise<void> {
-  if (folder !== null) await prepareFolder(session, run.patience, folder, create);
-  const refresh = { connectionId: CONNECTION_ID };
-  unwrap(await run.patience.insist(() => session.service.call('connections.refresh', refresh)));
+  unwrap(await run.patience.insist(() => session.checkedConnection()));
+  if (folder !== null && create) await createFolder(session, run.patience, folder);
 }
 
 export function watch(context: Context, typed: string, options: WatchOptions): Promise<number> {

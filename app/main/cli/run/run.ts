@@ -101,7 +101,7 @@ export class Run {
     for await (const upload of getUploads(this.#session, unreported)) this.#see(upload);
     if (!signal.aborted) await this.report.linksMade();
     // Uploads go on until the queue has closed, and its last events tell how they stand.
-    await this.#session.close();
+    await this.#session.service.close();
     await this.report.linksMade();
     this.#bars?.clear();
     for (const upload of this.#unfinished.values()) {
