@@ -22,7 +22,7 @@ function watch(root: string, { quietMs = QUIET_MS, refusals = 0 } = {}) {
     onProblem: (problem) => problems.push(problem?.code ?? null),
     async onQuiet(paths) {
       if (refusals-- > 0) throw new Error('refused');
-      for (const path of paths) seen.push(relative(root, path));
+      for (const path of paths) seen.push(relative(root, path.toString()));
     },
   });
   onTestFinished(() => watcher.close());
@@ -79,6 +79,17 @@ test('a file that is being written waits until it is quiet, whatever its date sa
   fs.utimesSync(join(root, 'growing.log'), new Date('2099-01-01'), new Date('2099-01-01'));
   expect(seen).toEqual([]);
   await expect.poll(() => seen).toEqual(['growing.log']);
+});
+
+test.runIf(process.platform === 'linux')('names in any encoding are seen', async () => {
+  const root = join(tempFolder(), 'папка');
+  write(root, '😀.txt');
+  const legacyFolder = Buffer.concat([Buffer.from(`${root}/caf`), Buffer.of(0xe9)]);
+  fs.mkdirSync(legacyFolder);
+  const { reports } = watch(root);
+  await reports('😀.txt');
+  fs.writeFileSync(Buffer.concat([legacyFolder, Buffer.from('/a.txt')]), 'text');
+  await reports('caf\uFFFD/a.txt');
 });
 
 test('a root that vanishes is a problem until it is back', async () => {

@@ -83,6 +83,11 @@ describe('settings', () => {
     expect(notices).toHaveLength(1);
   });
 
+  test('the notice names a wrong value', async () => {
+    const { notices } = await openSettings(SETTINGS.replace('540', '"9:00"'));
+    expect(notices[0]?.detail).toBe('Invalid: timetable.0.fromMinute.');
+  });
+
   test('wherever the file is cut, no token, destination or limit becomes another one', async () => {
     const { directory, path, host } = place('settings.json');
     const file = new StoreFile(directory, SETTINGS_FORMAT, host);

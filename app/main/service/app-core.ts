@@ -203,7 +203,7 @@ export class AppCore {
 
   readonly #notify = (notice: Problem): void => {
     if (this.#closed || this.#notices.some((known) => isDeepStrictEqual(known, notice))) return;
-    this.log.logger.warn(describeProblem(notice));
+    this.log.logger.warn(`${describeProblem(notice)} ${notice.detail ?? ''}`);
     this.#notices = [...this.#notices, notice];
     this.#publishState();
   };

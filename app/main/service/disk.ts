@@ -1,17 +1,16 @@
 import { open } from 'node:fs/promises';
 import { ProblemError } from '../../shared/problem.ts';
+import { isDiskFull } from '../pipeline/classify.ts';
 import { codeOf } from '../worker/system-error.ts';
 
 export const OWNER_ONLY_FILE = 0o600;
 export const OWNER_ONLY_DIRECTORY = 0o700;
 
-const SQLITE_FULL = 13;
-
 /** For a failed read or write of our own state. */
 export function stateError(error: unknown, path: string): ProblemError {
   if (error instanceof ProblemError) return error;
   const { message, errcode } = error as Error & { errcode?: number };
-  return errcode === SQLITE_FULL || ['ENOSPC', 'EDQUOT'].includes(codeOf(error))
+  return isDiskFull(error)
     ? new ProblemError('local-disk-full', {}, message)
     : new ProblemError('state-unwritable', { path, reason: errcode ? message : codeOf(error) }, message);
 }

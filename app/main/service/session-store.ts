@@ -20,7 +20,7 @@ const sessionSchema: z.ZodType<SavedSession> = z.looseObject({
 const SESSIONS_FORMAT: StoreFormat<{ sessions: SavedSession[] }> = {
   name: 'sessions',
   version: 1,
-  read: (stored, sieve) => ({ sessions: sieve.list(sessionSchema, stored.sessions) }),
+  read: (stored, sieve) => ({ sessions: sieve.list('sessions', sessionSchema, stored.sessions) }),
 };
 
 /** The uploads that are open on the server. Only the owner of the queue's directory writes here. */

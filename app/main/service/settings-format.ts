@@ -68,8 +68,8 @@ function readSettings(stored: Record<string, unknown>, sieve: Sieve): Settings {
   const entries = Object.entries<z.ZodType>(settingsSchema.shape).map(([key, schema]) => [
     key,
     schema instanceof z.ZodArray
-      ? sieve.list(schema.element as z.ZodType, stored[key])
-      : sieve.value(schema, stored[key], DEFAULT_SETTINGS[key as keyof Settings]),
+      ? sieve.list(key, schema.element as z.ZodType, stored[key])
+      : sieve.value(key, schema, stored[key], DEFAULT_SETTINGS[key as keyof Settings]),
   ]);
   return Object.fromEntries(entries) as Settings;
 }
@@ -78,8 +78,8 @@ export const SETTINGS_FORMAT: StoreFormat<Saved> = {
   name: 'settings',
   version: 1,
   read: (stored, sieve) => ({
-    connections: sieve.list(connectionSchema, stored.connections),
-    watches: sieve.list(watchSchema, stored.watches),
-    settings: readSettings(sieve.record(stored.settings), sieve),
+    connections: sieve.list('connections', connectionSchema, stored.connections),
+    watches: sieve.list('watches', watchSchema, stored.watches),
+    settings: readSettings(sieve.record('settings', stored.settings), sieve),
   }),
 };

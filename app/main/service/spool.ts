@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { z } from 'zod';
 import { ProblemError } from '../../shared/problem.ts';
+import { userFs } from '../pipeline/node-disk.ts';
 import { codeOf } from '../worker/system-error.ts';
 import { OWNER_ONLY_DIRECTORY, OWNER_ONLY_FILE, stateError, syncDirectory } from './disk.ts';
+
+const { existsSync } = userFs;
+const { mkdir, readdir, rename, rm, writeFile } = userFs.promises;
 
 const FORBIDDEN_IN_NAME = process.platform === 'win32' ? /[\0\\:]|[. ]$/ : /\0/;
 const NAME_CLASHES = ['EEXIST', 'ENOTDIR', 'ENAMETOOLONG'];

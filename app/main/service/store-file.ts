@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { problem, ProblemError, type Problem } from '../../shared/problem.ts';
 import { codeOf } from '../worker/system-error.ts';
 import { OWNER_ONLY_FILE, stateError } from './disk.ts';
@@ -10,27 +10,25 @@ import type { OpenStore, Store, StoreOptions } from './service-port.ts';
 
 /** Picks what is valid out of a store. What is merely absent is no damage. */
 export class Sieve {
-  damaged = false;
+  /** The names of what was left out, for whoever edited the file. */
+  readonly rejected: string[] = [];
 
-  value<Value>(schema: z.ZodType<Value>, stored: unknown, fallback: Value): Value {
+  value<Value>(name: string, schema: z.ZodType<Value>, stored: unknown, fallback: Value): Value {
     if (stored === undefined) return fallback;
     const parsed = schema.safeParse(stored);
-    this.damaged ||= !parsed.success;
-    return parsed.success ? parsed.data : fallback;
+    if (parsed.success) return parsed.data;
+    this.rejected.push([name, ...parsed.error.issues[0]!.path].join('.'));
+    return fallback;
   }
 
-  record(stored: unknown): Record<string, unknown> {
-    if (typeof stored === 'object' && stored && !Array.isArray(stored)) return { ...stored };
-    this.damaged ||= stored !== undefined;
-    return {};
+  record(name: string, stored: unknown): Record<string, unknown> {
+    return this.value(name, z.looseObject({}), stored, {});
   }
 
-  list<Item>(schema: z.ZodType<Item>, stored: unknown): Item[] {
-    if (Array.isArray(stored)) {
-      return stored.flatMap((item) => this.value<Item | undefined>(schema, item, undefined) ?? []);
-    }
-    this.damaged ||= stored !== undefined;
-    return [];
+  list<Item>(name: string, schema: z.ZodType<Item>, stored: unknown): Item[] {
+    return this.value(name, z.array(z.unknown()), stored, []).flatMap(
+      (item, index) => this.value<Item | undefined>(`${name}.${index}`, schema, item, undefined) ?? [],
+    );
   }
 }
 
@@ -67,7 +65,7 @@ export class StoreFile<Content extends object> {
   readonly #host: StoreHost;
   #store: Store | undefined;
   /** The bytes last read, if they were damaged: no write may replace them before they are set aside. */
-  #damagedBytes: Buffer | undefined;
+  #damage: { bytes: Buffer; detail: string } | undefined;
 
   constructor(directory: string, format: StoreFormat<Content>, host: StoreHost) {
     this.path = join(directory, `${format.name}.json`);
@@ -77,18 +75,23 @@ export class StoreFile<Content extends object> {
   }
 
   get isDamaged(): boolean {
-    return this.#damagedBytes !== undefined;
+    return this.#damage !== undefined;
   }
 
   async read(): Promise<Content> {
     const bytes = this.#readBytes();
     const { value, damaged } = await parse(bytes);
     const sieve = new Sieve();
-    const stored = sieve.record(value);
+    const stored = sieve.record('the whole file', value);
     if (Number(stored.version) > this.#format.version)
       throw new ProblemError('state-newer', { path: this.path });
     const content = this.#format.read(stored, sieve);
-    this.#damagedBytes = damaged || sieve.damaged || !isUtf8(bytes) ? bytes : undefined;
+    const faults = [
+      ...(isUtf8(bytes) ? [] : ['It is not UTF-8.']),
+      ...(damaged ? ['It is not valid JSON.'] : []),
+      ...(sieve.rejected.length > 0 ? [`Invalid: ${sieve.rejected.join(', ')}.`] : []),
+    ];
+    this.#damage = faults.length > 0 ? { bytes, detail: faults.join(' ') } : undefined;
     return content;
   }
 
@@ -118,12 +121,13 @@ export class StoreFile<Content extends object> {
   }
 
   #setDamageAside(): void {
-    if (!this.#damagedBytes) return;
+    if (!this.#damage) return;
+    const { bytes, detail } = this.#damage;
     // Named by content, so that one damaged file never replaces another.
-    const tag = hash('sha256', this.#damagedBytes).slice(0, 12);
+    const tag = hash('sha256', bytes).slice(0, 12);
     const path = join(this.#directory, `${this.#format.name}.damaged-${tag}.json`);
-    writeFileSync(path, this.#damagedBytes, { mode: OWNER_ONLY_FILE, flush: true });
-    this.#damagedBytes = undefined;
-    this.#host.notify(problem('state-damaged', { path }));
+    writeFileSync(path, bytes, { mode: OWNER_ONLY_FILE, flush: true });
+    this.#damage = undefined;
+    this.#host.notify(problem('state-damaged', { path }, detail));
   }
 }

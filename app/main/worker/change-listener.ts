@@ -1,9 +1,10 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { locationOf, RAW, type RawPath } from './raw-path.ts';
 
 export interface ChangeHandlers {
   /** `renamed` means that the entry came, went or was replaced; otherwise only its content changed. */
-  onChange(relativePath: string, renamed: boolean): void;
+  onChange(relativePath: RawPath, renamed: boolean): void;
   /** Changes may have gone unreported. */
   onLost(): void;
 }
@@ -23,21 +24,21 @@ function countEvent(): void {
 
 /** The system's change notifications for a tree, with one handle per folder at most. Its root is `.`. */
 export class ChangeListener {
-  readonly #root: string;
+  readonly #root: RawPath;
   readonly #handlers: ChangeHandlers;
-  readonly #folders = new Map<string, { watcher: FSWatcher; children: Set<string> }>();
+  readonly #folders = new Map<RawPath, { watcher: FSWatcher; children: Set<RawPath> }>();
 
-  constructor(root: string, handlers: ChangeHandlers) {
+  constructor(root: RawPath, handlers: ChangeHandlers) {
     this.#root = root;
     this.#handlers = handlers;
     listeners.add(handlers);
   }
 
   /** Parents must be added before their children. */
-  add(folder: string): void {
+  add(folder: RawPath): void {
     if (SYSTEM_WATCHES_TREES && folder !== '.') return;
-    const options = { recursive: SYSTEM_WATCHES_TREES, persistent: false };
-    const watcher = watch(join(this.#root, folder), options, (type, name) => {
+    const options = { recursive: SYSTEM_WATCHES_TREES, persistent: false, encoding: RAW } as const;
+    const watcher = watch(locationOf(this.#root, folder), options, (type, name) => {
       countEvent();
       // The root's own removal is reported under its name.
       const mayBeRoot = folder === '.' && type === 'rename' && name === basename(this.#root);
@@ -49,7 +50,7 @@ export class ChangeListener {
   }
 
   /** Stops listening to a folder and all below it. */
-  remove(folder: string): void {
+  remove(folder: RawPath): void {
     const entry = this.#folders.get(folder);
     if (!entry) return;
     entry.watcher.close();

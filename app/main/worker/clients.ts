@@ -21,6 +21,10 @@ class LazyTransport implements Transport {
     this.#logger = logger;
   }
 
+  get roundTripMs(): number | undefined {
+    return this.#opened?.roundTripMs;
+  }
+
   async send(request: HttpRequest): Promise<HttpResponse> {
     return this.#withoutToken(await (this.#opened ?? (await this.#open(request))).send(request));
   }

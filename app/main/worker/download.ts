@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { rename, rm, writeFile } from 'node:fs/promises';
 import { extname, join, resolve } from 'node:path';
 import { ProblemError } from '../../shared/problem.ts';
+import { userFs } from '../pipeline/node-disk.ts';
 import type { S5wApi } from '../s5w/api.ts';
 import { codeOf } from './system-error.ts';
+
+const { rename, rm, writeFile } = userFs.promises;
 
 const MAX_NAME_BYTES = 255;
 const MAX_EXTENSION_LENGTH = 20;

@@ -1,17 +1,21 @@
 import type { Stats } from 'node:fs';
-import { lstat, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { problem, type Problem } from '../../shared/problem.ts';
-import { problemOf } from '../pipeline/classify.ts';
+import { localFileProblem, problemOf } from '../pipeline/classify.ts';
+import type { Location } from '../pipeline/disk.ts';
+import { userFs } from '../pipeline/node-disk.ts';
 import { ChangeListener } from './change-listener.ts';
+import { locationOf, RAW, rawPathOf, textOf, type RawPath } from './raw-path.ts';
 import { codeOf } from './system-error.ts';
+
+const { lstat, readdir, stat } = userFs.promises;
 
 export interface FolderWatcherOptions {
   root: string;
   isIgnored(relativePath: string): boolean;
   /** Gets the absolute paths of files that are quiet, and may be new or changed. */
-  onQuiet(paths: string[]): Promise<unknown>;
+  onQuiet(paths: Location[]): Promise<unknown>;
   onProblem(problem: Problem | null): void;
   quietMs?: number;
 }
@@ -28,16 +32,16 @@ const QUIET_MS = 3000;
 const RETRY_PERIODS = { missing: 1, other: 20 };
 const PARALLEL_STATS = 64;
 const MAX_PATHS_PER_REPORT = 10_000;
-const GONE = ['ENOENT', 'ENOTDIR'];
 
 /** Reports a tree's files once they are quiet: all at first, then those that change. Idle, it has no timer. */
 export class FolderWatcher {
   readonly #options: FolderWatcherOptions;
+  readonly #root: RawPath;
   readonly #quietMs: number;
   readonly #listener: ChangeListener;
   /** By relative path, the soonest due first. */
-  readonly #unsettled = new Map<string, Unsettled>();
-  #quiet: string[] = [];
+  readonly #unsettled = new Map<RawPath, Unsettled>();
+  #quiet: Location[] = [];
   #rescanAt = 0;
   #device: number | undefined;
   #problem: Problem | null = null;
@@ -48,10 +52,11 @@ export class FolderWatcher {
 
   constructor(options: FolderWatcherOptions) {
     this.#options = options;
+    this.#root = rawPathOf(options.root);
     this.#quietMs = options.quietMs ?? QUIET_MS;
-    this.#listener = new ChangeListener(options.root, {
+    this.#listener = new ChangeListener(this.#root, {
       onChange: (path, renamed) => {
-        if (options.isIgnored(path)) return;
+        if (options.isIgnored(textOf(path))) return;
         this.#postpone(path, { renamed: renamed || this.#unsettled.get(path)?.renamed === true });
       },
       onLost: () => this.rescan(),
@@ -74,7 +79,7 @@ export class FolderWatcher {
     this.#schedule();
   }
 
-  #postpone(path: string, facts: Omit<Unsettled, 'dueAt'>): void {
+  #postpone(path: RawPath, facts: Omit<Unsettled, 'dueAt'>): void {
     this.#unsettled.delete(path);
     this.#unsettled.set(path, { ...facts, dueAt: performance.now() + this.#quietMs });
     if (this.#unsettled.size === 1) this.#schedule();
@@ -110,9 +115,9 @@ export class FolderWatcher {
     this.#schedule();
   }
 
-  #takeDue(): string[] {
+  #takeDue(): RawPath[] {
     const now = performance.now();
-    const due: string[] = [];
+    const due: RawPath[] = [];
     for (const [path, { dueAt }] of this.#unsettled) {
       if (dueAt > now) break;
       due.push(path);
@@ -140,9 +145,9 @@ export class FolderWatcher {
   }
 
   /** Listens first and lists afterwards, so that nothing falls between the two. */
-  async #scan(folder: string): Promise<void> {
+  async #scan(folder: RawPath): Promise<void> {
     if (this.#closed) return;
-    const path = join(this.#options.root, folder);
+    const path = locationOf(this.#root, folder);
     try {
       this.#listener.add(folder);
     } catch (error) {
@@ -150,20 +155,20 @@ export class FolderWatcher {
         this.#fail(problem('watch-limit', { path: this.#options.root }));
       else this.#failToRead(path, error);
     }
-    const names = await readdir(path).catch((error: unknown) => this.#failToRead(path, error));
+    const names = await readdir(path, RAW).catch((error: unknown) => this.#failToRead(path, error));
     const entries = (names ?? []).map((name) => join(folder, name));
     await this.#lookAtAll(
-      entries.filter((entry) => !this.#options.isIgnored(entry)),
+      entries.filter((entry) => !this.#options.isIgnored(textOf(entry))),
       true,
     );
   }
 
-  #failToRead(path: string, error: unknown): undefined {
-    const reason = codeOf(error);
-    if (!GONE.includes(reason)) this.#fail(problem('file-unreadable', { path, reason }));
+  #failToRead(path: Location, error: unknown): undefined {
+    const cause = localFileProblem(error, path.toString());
+    if (cause.code !== 'file-missing') this.#fail(cause);
   }
 
-  async #lookAtAll(paths: string[], listed = false): Promise<void> {
+  async #lookAtAll(paths: RawPath[], listed = false): Promise<void> {
     for (let start = 0; start < paths.length && !this.#closed; start += PARALLEL_STATS) {
       const some = paths.slice(start, start + PARALLEL_STATS);
       const allStats = await Promise.all(some.map((path) => this.#stat(path)));
@@ -177,7 +182,7 @@ export class FolderWatcher {
   }
 
   /** Takes a file as quiet or postpones it. Gives true for a folder that has to be scanned. */
-  #sortOut(path: string, stats: Stats | undefined, listed: boolean): boolean {
+  #sortOut(path: RawPath, stats: Stats | undefined, listed: boolean): boolean {
     const earlier = this.#unsettled.get(path);
     const isDue = !earlier || earlier.dueAt <= performance.now();
     if (isDue) this.#unsettled.delete(path);
@@ -186,14 +191,14 @@ export class FolderWatcher {
     if (!stats?.isFile() || !isDue) return false;
     const version = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const isQuiet = Date.now() - Math.max(stats.mtimeMs, stats.ctimeMs) >= this.#quietMs;
-    if (isQuiet || version === earlier?.version) this.#quiet.push(join(this.#options.root, path));
+    if (isQuiet || version === earlier?.version) this.#quiet.push(locationOf(this.#root, path));
     else this.#postpone(path, { renamed: false, version });
     return false;
   }
 
   /** A link counts as the file that it leads to. Links to folders are not followed. */
-  async #stat(relativePath: string): Promise<Stats | undefined> {
-    const path = join(this.#options.root, relativePath);
+  async #stat(relativePath: RawPath): Promise<Stats | undefined> {
+    const path = locationOf(this.#root, relativePath);
     const stats = await lstat(path).catch((error: unknown) => this.#failToRead(path, error));
     if (!stats?.isSymbolicLink()) return stats;
     const target = await stat(path).catch(() => undefined);
