@@ -89,6 +89,8 @@ export function DropOverlay(): ReactNode {
       setDepth(0);
       take(data, 'drop');
     });
+    // The pointer reports nothing during a drag, so a move means that it ended without a leave.
+    addEventListener('pointermove', () => depth > 0 && setDepth(0), { signal });
     addEventListener(
       'paste',
       (event) => {

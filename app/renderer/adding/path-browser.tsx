@@ -1,6 +1,7 @@
 import { ArrowUp, House } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { Form, ListBox, ListBoxItem, ListLayout, Virtualizer, type Selection } from 'react-aria-components';
+import { create } from 'zustand';
 import type { Input, LocalListing } from '../../shared/contract.ts';
 import { ask } from '../bridge/bridge.ts';
 import { useAnswer } from '../bridge/hooks.ts';
@@ -16,9 +17,11 @@ type Wanted = Input<'host.pick'>['what'];
 type Entry = LocalListing['entries'][number];
 
 const LAYOUT = { rowSize: 32, padding: 4 };
-let lastFolder: string | undefined;
+/** The browser opens where it was last used. */
+const useLastFolder = create<string | undefined>(() => undefined);
 
 function PathBrowser({ what, close }: { what: Wanted; close: Close<string[]> }): ReactNode {
+  const lastFolder = useLastFolder();
   const [path, setPath] = useState(lastFolder);
   const [typed, setTyped] = useState<string | null>(null);
   const [selection, setSelection] = useState<Selection>(new Set());
@@ -45,7 +48,7 @@ function PathBrowser({ what, close }: { what: Wanted; close: Close<string[]> }):
   }
 
   function finish(paths: string[]): void {
-    lastFolder = listing?.path;
+    useLastFolder.setState(listing?.path);
     close(paths);
   }
 

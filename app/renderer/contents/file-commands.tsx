@@ -85,7 +85,10 @@ async function move(from: Destination, files: StoredFile[]): Promise<void> {
   if (isPublic(place) || retention) {
     const agreed = await confirm({
       title: t(isPublic(place) ? 'movePublicTitle' : 'moveExpiringTitle'),
-      body: [isPublic(place) && t('movePublicBody', { folder }), retention && `${retention}.`]
+      body: [
+        isPublic(place) && t('movePublicBody', { folder }),
+        retention && t('moveExpiringBody', { folder, time: retention }),
+      ]
         .filter(Boolean)
         .join(' '),
       yes: t('moveButton'),

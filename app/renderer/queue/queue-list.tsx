@@ -21,6 +21,7 @@ export function QueueList(): ReactNode {
   const cursor = useQueue((state) => state.cursor);
   const scrollTo = useQueue((state) => state.scrollTo);
   const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- Only the React Compiler minds, and it is not used.
   const virtualizer = useVirtualizer({
     count: lines.length,
     getScrollElement: () => scroller.current,

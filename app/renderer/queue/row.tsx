@@ -7,7 +7,8 @@ import { hasCommandKey } from '../kit/keys.ts';
 import type { Command } from '../kit/menu.tsx';
 import { ProgressBar } from '../kit/progress-bar.tsx';
 import { attempt } from '../kit/toasts.tsx';
-import { destinationName } from '../state/destination.ts';
+import { useApp } from '../state/app-store.ts';
+import { destinationName, sameDestination } from '../state/destination.ts';
 import { t } from '../texts/texts.ts';
 import { isGroup, type Key } from './listing.ts';
 import { isOpen, setOpen, useQueue } from './queue-store.ts';
@@ -49,7 +50,9 @@ function RowButton({ command: { label, icon: Icon, run }, worded, tabbable }: Ro
       onDoubleClick={(event) => event.stopPropagation()}
       onClick={(event) => {
         event.stopPropagation();
-        event.currentTarget.closest<HTMLElement>('[role=treegrid]')?.focus({ preventScroll: true });
+        event.currentTarget
+          .closest<HTMLElement>('[role=treegrid]')
+          ?.focus({ preventScroll: true, focusVisible: event.detail === 0 });
         attempt(() => run(event.currentTarget));
       }}
     >
@@ -72,6 +75,9 @@ interface CellsProps {
 }
 
 function Cells({ line, name, status, destination, isPublic, urgent, main, tabbable }: CellsProps): ReactNode {
+  // Naming the chosen private folder on every row would only be noise.
+  const isElsewhere = useApp(({ settings }) => !sameDestination(settings.destination, destination ?? null));
+  const isOpenToAll = isPublic || destination?.folder === null;
   return (
     <>
       <div role="gridcell" className="row-main">
@@ -79,11 +85,9 @@ function Cells({ line, name, status, destination, isPublic, urgent, main, tabbab
         <div className={status.bar ? 'row-text with-bar' : 'row-text'}>
           <div className="row-title">
             <FileName name={name} />
-            {destination && (
+            {destination && (isElsewhere || isOpenToAll) && (
               <span className="row-destination">
-                {(isPublic || destination.folder === null) && (
-                  <Globe className="warning" role="img" aria-label={t('public')} />
-                )}
+                {isOpenToAll && <Globe className="warning" role="img" aria-label={t('public')} />}
                 <span className="clip">{destinationName(destination)}</span>
               </span>
             )}

@@ -69,9 +69,11 @@ export function timeLeftText(seconds: number | null | undefined): string | null 
   return typeof seconds === 'number' ? t('timeLeft', { time: durationText(seconds) }) : null;
 }
 
-function activeStatus({ size, progress, confirmedBytes, setback }: Upload, phase: Phase): Status {
+function activeStatus({ size, progress, confirmedBytes, setback, inDoubt }: Upload, phase: Phase): Status {
   const moves = phase === 'hashing' || phase === 'sending';
-  const bytes = (moves ? progress?.bytes : undefined) ?? (phase === 'finishing' ? size : confirmedBytes);
+  const bytes =
+    (moves ? progress?.bytes : undefined) ??
+    (phase === 'finishing' || (phase === 'checking' && inDoubt) ? size : confirmedBytes);
   const isSending = phase === 'sending' && Boolean(progress?.bytesPerSecond);
   return {
     icon: PHASE_ICONS[phase],

@@ -61,11 +61,8 @@ function OverallProgress(): ReactNode {
         muted={activity !== 'working'}
       />
       <span className="clip">
-        {facts(
-          t('filesOf', files),
-          partText(current.doneBytes, current.totalBytes),
-          isMoving && timeLeftText(secondsLeft),
-        )}
+        <span className="overall-files">{t('filesOf', files)} · </span>
+        {facts(partText(current.doneBytes, current.totalBytes), isMoving && timeLeftText(secondsLeft))}
       </span>
       <span className="grow" />
       <SpeedGraph />

@@ -91,7 +91,7 @@ export function TopBar(): ReactNode {
       <div className="top-actions">
         <Button look="primary" icon={FilePlus} label={t('addFiles')} onPress={() => pickAndAdd('files')} />
         <Button icon={FolderPlus} label={t('addFolder')} onPress={() => pickAndAdd('folders')} />
-        <IconButton
+        <Button
           icon={paused ? Play : Pause}
           label={t(paused ? 'resumeAll' : 'pauseAll')}
           onPress={() => updateSettings({ paused: !paused })}

@@ -16,7 +16,7 @@ export const enSetup = {
   pageOf: '{{page}} of {{pages}}',
   savedAs: 'Saved as {{path}}',
 
-  tagline: 'Every file arrives once and whole, whatever the network does.',
+  tagline: 'Drop a file, and it arrives: whole, once, and fast.',
   connectToServer: 'Connect to your server',
   noServerYet: 'No server yet?',
   builtInHint:
@@ -68,7 +68,7 @@ export const enSetup = {
   bucketRoot: 'Bucket root',
   public: 'Public',
   private: 'Private',
-  deletesAfter: 'Files are deleted after {{time}}',
+  deletesAfter: 'Deletes files after {{time}}',
   aDay: 'a day',
   aWeek: 'a week',
   aMonth: 'a month',
@@ -170,6 +170,7 @@ export const enSetup = {
   moveButton: 'Move',
   movePublicTitle: 'Move to a public place?',
   movePublicBody: 'Anyone who has the address of a file in “{{folder}}” can open it, without a token.',
+  moveExpiringBody: 'The server deletes the files in “{{folder}}” after {{time}}.',
   moveExpiringTitle: 'Move to a folder that deletes its files?',
   movedTo: { one: '{{n}} file moved to “{{folder}}”', other: '{{n}} files moved to “{{folder}}”' },
   delete: 'Delete…',

@@ -30,8 +30,8 @@ export const ruQueue: Russian<typeof enQueue> = {
   noUploadMatches: 'Таких загрузок не найдено.',
   addFiles: 'Добавить файлы',
   addFolder: 'Добавить папку',
-  pauseAll: 'Приостановить всё',
-  resumeAll: 'Продолжить всё',
+  pauseAll: 'Приостановить все',
+  resumeAll: 'Продолжить все',
   connectionIs: 'Подключение: {{name}}',
   noFolderChosen: 'Папка не выбрана',
 
@@ -117,7 +117,7 @@ export const ruQueue: Russian<typeof enQueue> = {
   queueActions: 'Действия с очередью',
   retryAllFailed: 'Повторить все неудачные',
   clearFinished: 'Убрать завершённые',
-  cancelAll: 'Отменить всё…',
+  cancelAll: 'Отменить все…',
   cancelAllTitle: 'Отменить все загрузки?',
   cancelAllBody: {
     one: '{{n}} незавершённая загрузка остановится, а уже отправленные части будут удалены.',

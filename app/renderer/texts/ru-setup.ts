@@ -18,7 +18,7 @@ export const ruSetup: Russian<typeof enSetup> = {
   pageOf: '{{page}} из {{pages}}',
   savedAs: 'Сохранено: {{path}}',
 
-  tagline: 'Каждый файл доходит целиком и ровно один раз, что бы ни случилось с сетью.',
+  tagline: 'Перетащите файл — и он дойдёт: целиком, без дублей и быстро.',
   connectToServer: 'Подключитесь к своему серверу',
   noServerYet: 'Ещё нет сервера?',
   builtInHint:
@@ -70,7 +70,7 @@ export const ruSetup: Russian<typeof enSetup> = {
   bucketRoot: 'Корень бакета',
   public: 'Публичная',
   private: 'Приватная',
-  deletesAfter: 'Файлы удаляются через {{time}}',
+  deletesAfter: 'Удаление через {{time}}',
   aDay: 'день',
   aWeek: 'неделю',
   aMonth: 'месяц',
@@ -185,6 +185,7 @@ export const ruSetup: Russian<typeof enSetup> = {
   moveButton: 'Переместить',
   movePublicTitle: 'Переместить в открытый доступ?',
   movePublicBody: 'Файл в «{{folder}}» сможет открыть любой, у кого есть его адрес, без токена.',
+  moveExpiringBody: 'Сервер удаляет файлы из «{{folder}}» через {{time}}.',
   moveExpiringTitle: 'Переместить в папку с автоудалением?',
   movedTo: {
     one: '{{n}} файл перемещён в «{{folder}}»',

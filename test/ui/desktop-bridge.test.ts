@@ -1,0 +1,89 @@
+import { describe, test } from 'vitest';
+import { appState, destination, uploads } from './staged-data.ts';
+import { stagedWindow } from './staged-host.ts';
+
+const idOf = (name: string) => uploads.find((upload) => upload.name === name)!.id;
+
+describe.concurrent('on the desktop’s bridge', () => {
+  test('drops go by path, picks by the system’s dialog, and copies by the host', async (context) => {
+    const { drop, emit, called, press, row } = await stagedWindow(context);
+    await drop(import.meta.filename);
+    await context.expect
+      .poll(() => called('queue.add'))
+      .toEqual([{ paths: ['/dropped/desktop-bridge.test.ts'], destination, isPublic: false }]);
+    await emit({ type: 'menu', item: 'add-folder' });
+    await context.expect.poll(() => called('queue.add')[1]).toMatchObject({ paths: ['/home/me/picked'] });
+    context.expect(called('host.pick')).toEqual([{ what: 'folders' }]);
+
+    await emit({ type: 'show-upload', id: idOf('cover.jpg') });
+    await press('Copy link', row('cover.jpg'));
+    await context.expect
+      .poll(() => called('host.copyText'))
+      .toEqual([{ text: 'https://files.example.com/t/1' }]);
+  });
+
+  test('files from the system wait for a connection and share one question about the folder', async (context) => {
+    const { setState, emit, called, dialog, page } = await stagedWindow(context);
+    const { settings, connections } = appState();
+    await setState({ connections: [], settings: { ...settings, destination: null } });
+    await emit({ type: 'open-paths', paths: ['/one'] });
+    await emit({ type: 'open-paths', paths: ['/two'] });
+    await page.getByText('The files are kept until you connect').waitFor();
+    await setState({ connections });
+    await dialog.getByRole('option', { name: 'Backups' }).waitFor();
+    context.expect(called('queue.add')).toEqual([]);
+    await dialog.getByRole('option', { name: 'Backups' }).click();
+    const backups = { ...destination, folder: 'Backups' };
+    await context.expect
+      .poll(() => called('queue.add'))
+      .toMatchObject([
+        { paths: ['/one'], destination: backups },
+        { paths: ['/two'], destination: backups },
+      ]);
+  });
+
+  test('a notification reveals its row from any view, and menu items open their places', async (context) => {
+    const { page, emit, filter, tab, sees, panel, dialog } = await stagedWindow(context);
+    await filter('Done').click();
+    await tab('On the server');
+    await emit({ type: 'show-upload', id: idOf('IMG_0001.CR3') });
+    await sees(page.getByRole('row', { selected: true }), 'IMG_0001.CR3');
+    await sees(panel, '/home/me/IMG_0001.CR3');
+    await emit({ type: 'menu', item: 'search' });
+    await page.locator('[type=search]:focus').waitFor();
+    await emit({ type: 'menu', item: 'settings' });
+    await sees(dialog, 'Start at login');
+    await emit({ type: 'menu', item: 'connections' });
+    await sees(dialog, 'In the system keychain');
+    context.expect(await page.locator('.modal').count()).toBe(1);
+  });
+
+  test('a second copy is deleted after a question, and an unconfirmed file can go again', async (context) => {
+    const { emit, press, row, sees, dialog, answer, called } = await stagedWindow(context);
+    await emit({ type: 'show-upload', id: idOf('twice.zip') });
+    await press('Delete the copy…', row('twice.zip'));
+    await sees(dialog, 'Delete “twice (1).zip” from the server?');
+    await answer('Delete');
+    await context.expect.poll(() => called('queue.deleteUnwanted')).toEqual([{ id: idOf('twice.zip') }]);
+    await emit({ type: 'show-upload', id: idOf('doubt.png') });
+    await press('Upload again', row('doubt.png'));
+    await context.expect
+      .poll(() => called('queue.act'))
+      .toEqual([{ action: 'upload-again', ids: [idOf('doubt.png')] }]);
+  });
+
+  test('Russian has its own plurals, units and problem sentences', async (context) => {
+    const { page, emit, sees, toasts, row } = await stagedWindow(context, { locale: 'ru-RU' });
+    await sees(row('interview.mov'), /1,2 из 4,0\sГБ · 38\sМБ\/с · осталось 1\sмин/);
+    await sees(row('held.psd'), /файлу нужно 80\sМБ, а свободно 12\sМБ/);
+    for (const [count, text] of [
+      [21, 'Скопирована 21 ссылка'],
+      [3, 'Скопированы 3 ссылки'],
+      [1011, /Скопировано 1\s011 ссылок/],
+    ] as const) {
+      await emit({ type: 'links-ready', text: '', count });
+      await sees(toasts, text);
+    }
+    context.expect(await page.locator('html').getAttribute('lang')).toBe('ru');
+  });
+});
