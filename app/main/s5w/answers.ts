@@ -50,6 +50,7 @@ export function readAnswer(response: HttpResponse, shape: AnswerShape, host: str
   if (status >= 400) {
     const refusal = refusalAnswer.safeParse(json).data;
     throw refusalError({
+      host,
       status,
       message: refusal?.message ?? `HTTP ${status}`,
       fromS5w: refusal !== undefined,

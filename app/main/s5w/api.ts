@@ -59,6 +59,10 @@ export class S5wApi {
     return this.#transport.host;
   }
 
+  get roundTripMs(): number | undefined {
+    return this.#transport.roundTripMs;
+  }
+
   async check(options?: RequestOptions): Promise<BucketCheck> {
     return this.#ask({ method: 'GET', path: '/v1/check', ...options }, answers.checkAnswer);
   }

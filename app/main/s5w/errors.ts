@@ -26,6 +26,7 @@ export class TransportError extends S5wError {
 }
 
 export interface Refusal {
+  host: string;
   status: number;
   message: string;
   /** False when the answer is not in S5W's format, and so came from a proxy. */
@@ -36,15 +37,17 @@ export interface Refusal {
 
 /** The server, or a proxy in front of it, answered with an error. */
 export class ApiError extends S5wError {
+  readonly host: string;
   readonly status: number;
   readonly fromS5w: boolean;
   readonly fieldErrors: Record<string, string[]>;
   /** The `Retry-After` header: seconds or a date. */
   readonly retryAfter: string | undefined;
 
-  constructor({ status, message, fromS5w, fieldErrors = {}, retryAfter }: Refusal) {
+  constructor({ host, status, message, fromS5w, fieldErrors = {}, retryAfter }: Refusal) {
     const fields = Object.entries(fieldErrors).map(([field, texts]) => `${field}: ${texts.join(' ')}`);
     super(fields.length > 0 ? `${message} (${fields.join('; ')})` : message);
+    this.host = host;
     this.status = status;
     this.fromS5w = fromS5w;
     this.fieldErrors = fieldErrors;

@@ -8,7 +8,8 @@ export function multipartBody(
 ): { contentType: string; body: Uint8Array | StreamedBody } {
   const boundary = randomUUID();
   // The server cuts `filename` at `;` and percent-decodes it, so the real name travels in the `name` field.
-  const filename = `file${/\.[a-z0-9]{1,16}$/i.exec(fields.name)?.[0] ?? ''}`;
+  const isPlain = /^[\w.-]{1,64}$/.test(fields.name);
+  const filename = isPlain ? fields.name : `file${/\.[a-z0-9]{1,16}$/i.exec(fields.name)?.[0] ?? ''}`;
   const part = (disposition: string): string =>
     `--${boundary}\r\nContent-Disposition: form-data; ${disposition}\r\n`;
   const head = Buffer.from(

@@ -24,6 +24,8 @@ export interface HttpResponse {
 /** Adds the token and never follows a redirect. Rejects with `TransportError`, the signal's reason or the body's own error. */
 export interface Transport {
   readonly host: string;
+  /** The quickest recent answer to a light request. */
+  readonly roundTripMs: number | undefined;
   send(request: HttpRequest): Promise<HttpResponse>;
   /** Like `send`, but the body of a 200 comes as `content`. */
   receive(request: HttpRequest): Promise<HttpResponse & { content?: AsyncIterable<Uint8Array> }>;
