@@ -33,14 +33,14 @@ describe.concurrent('the queue', () => {
   test('mouse and keyboard select, and actions reach the whole selection', async (context) => {
     const { page, file, pick, home, row, sees, press, answer, dialog, filter, names, choose, stored, list } =
       await ready(context);
-    await Promise.all([...'abcdef'].map((letter) => file(`six/${letter}.bin`)));
+    await Promise.all('abcdef'.split('').map((letter) => file(`six/${letter}.bin`)));
     const bar = page.getByRole('toolbar');
     const keys = async (...all: string[]) => {
       for (const key of all) await page.keyboard.press(key);
     };
     await press('Pause all');
     await pick(join(home, 'six'));
-    await context.expect.poll(names).toEqual([...'fedcba'].map((letter) => `${letter}.bin`));
+    await context.expect.poll(names).toEqual('fedcba'.split('').map((letter) => `${letter}.bin`));
 
     await row('f.bin').click();
     await row('d.bin').click({ modifiers: ['Shift'] });

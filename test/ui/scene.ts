@@ -34,12 +34,12 @@ export async function firstRun(context: TestContext, settings: { quotaBytes?: nu
       Object.fromEntries((await server.files(folder)).map(({ name, content }) => [name, content.hash])),
     link: () => host.link,
     killHost: () => host.stop(),
-    async restartHost() {
+    restartHost: async () => {
       await host.stop();
       host = await startHost(env);
       await page.goto(host.link);
     },
-    async connect(address = proxy.url, token = server.token) {
+    connect: async (address = proxy.url, token = server.token) => {
       await page.getByLabel('Server address').fill(address);
       await page.getByLabel('Access token').fill(token);
       await page.keyboard.press('Enter');

@@ -12,7 +12,7 @@ import { stagedWindow } from './staged-host.ts';
 /** With a folder here, every combination runs and leaves its pictures there. */
 const PICTURES = process.env.S5W_SCREENSHOTS;
 const TEXTS = { en: { ...enQueue, ...enSetup }, ru: { ...ruQueue, ...ruSetup } };
-const WIDTHS = { wide: 1100, narrow: 480 };
+const WIDTHS = { wide: 960, narrow: 420 };
 
 const looks = (['en', 'ru'] as const)
   .flatMap((language) =>

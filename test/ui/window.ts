@@ -38,11 +38,13 @@ export function windowOf(page: Page) {
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
 
     /** Waits until the element shows the text, and says what it shows if it never does. */
-    async sees(where: Locator, text: string | RegExp, timeout?: number) {
+    sees: async (where: Locator, text: string | RegExp, timeout?: number) => {
       try {
         await where.filter({ hasText: text }).first().waitFor({ timeout });
       } catch {
-        throw new Error(`Expected ${text} in ${where}. The page says:\n${await page.innerText('body')}`);
+        throw new Error(
+          `Expected ${text} in ${where.toString()}. The page says:\n${await page.innerText('body')}`,
+        );
       }
     },
 
@@ -50,7 +52,7 @@ export function windowOf(page: Page) {
     drop: (...paths: string[]) => dragIn(paths, 'dragEnter', 'dragOver', 'drop'),
 
     /** Adds everything in a local folder through the path browser, or with `asFolder` the folder itself. */
-    async pick(folder: string, { asFolder = false } = {}) {
+    pick: async (folder: string, { asFolder = false } = {}) => {
       await button(asFolder ? 'Add folder' : 'Add files').click();
       await dialog.getByLabel('Location').fill(folder);
       await page.keyboard.press('Enter');
@@ -61,7 +63,7 @@ export function windowOf(page: Page) {
       await button(/^Choose/, dialog).click();
     },
 
-    async chooseFolder(name: string) {
+    chooseFolder: async (name: string) => {
       await button(/^Destination/).click();
       await dialog.getByRole('option', { name }).click();
       await button(new RegExp(`^Destination: ${name}`)).waitFor();

@@ -92,6 +92,7 @@ export function TopBar(): ReactNode {
         <Button look="primary" icon={FilePlus} label={t('addFiles')} onPress={() => pickAndAdd('files')} />
         <Button icon={FolderPlus} label={t('addFolder')} onPress={() => pickAndAdd('folders')} />
         <Button
+          className="pause-all"
           icon={paused ? Play : Pause}
           label={t(paused ? 'resumeAll' : 'pauseAll')}
           onPress={() => updateSettings({ paused: !paused })}
