@@ -56,7 +56,7 @@ export type PlannedUpload = { path: string; size: number } & (
 
 function command<Schema extends z.ZodType>(
   input: Schema,
-): <Output = void>() => { input: Schema; output?: Output } {
+): <Output = void>() => { input: Schema; output?: { value: Output } } {
   return () => ({ input });
 }
 
@@ -78,6 +78,8 @@ const drop = z.object({
   under: text.optional(),
   /** Whether the folder was public when the user chose it. Left out, the server's next answer decides. */
   isPublic: z.boolean().optional(),
+  /** The same for the bucket that the connection led to. */
+  bucketId: text.optional(),
 });
 const view = z.object({
   filter: z.enum(FILTERS).optional(),
@@ -90,7 +92,8 @@ const view = z.object({
 export const QUEUE_COMMANDS = {
   /** Answers once the drop is saved. Folders are scanned afterwards. */
   'queue.add': command(drop)<{ batchId: number }>(),
-  'queue.plan': command(drop)<PlannedUpload[]>(),
+  /** With `assumeFolder`, a missing folder is planned as an empty one. */
+  'queue.plan': command(drop.extend({ assumeFolder: z.boolean().optional() }))<PlannedUpload[]>(),
   /** Adds up a drop's size for about a second; `complete` says whether that was enough. */
   'queue.measure': command(z.object({ paths: z.array(text) }))<{
     files: number;
@@ -188,7 +191,7 @@ export const COMMANDS = { ...QUEUE_COMMANDS, ...REMOTE_COMMANDS, ...APP_COMMANDS
 
 export type CommandName = keyof typeof COMMANDS;
 export type Input<Name extends CommandName> = z.infer<(typeof COMMANDS)[Name]['input']>;
-export type Output<Name extends CommandName> = Required<(typeof COMMANDS)[Name]>['output'];
+export type Output<Name extends CommandName> = NonNullable<(typeof COMMANDS)[Name]['output']>['value'];
 
 /** A handler reports a problem by throwing `ProblemError`. */
 export type Handlers<Commands> = {

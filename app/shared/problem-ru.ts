@@ -56,6 +56,11 @@ export const PROBLEMS_RU: Record<ProblemCode, string> = {
   'name-taken': 'Файл с именем «{{name}}» уже существует.',
   'folder-name-invalid':
     'В имени папки от 1 до 100 символов: сначала буква или цифра, затем также пробелы, точки, _ и -.',
+  'watch-limit':
+    'Система не может следить за новыми папками, поэтому {{path}} проверяется раз в минуту. В Linux увеличьте fs.inotify.max_user_watches.',
+  'folder-exists': 'Папка «{{folder}}» уже существует.',
+  'download-corrupt': 'Скачанный файл «{{name}}» не совпал со своим хешем и не сохранён.',
+  'cannot-write': 'Не удаётся сохранить в {{path}} ({{reason}}).',
   'not-found': 'На сервере этого больше нет.',
   refused: 'Сервер отказал: {{reason}}',
   'invalid-input': '{{reason}}',

@@ -1,4 +1,5 @@
 import { formatBytes } from './format.ts';
+import { PROBLEMS_RU } from './problem-ru.ts';
 
 /**
  * - `passing`: goes away by itself, so the queue tries again.
@@ -65,6 +66,10 @@ export const PROBLEMS = {
     'A damaged file was set aside as {{path}}. What could be read from it is kept.',
   ],
   'worker-crashed': ['needs-user', 'The upload engine keeps stopping. Restart the app; the queue is saved.'],
+  'watch-limit': [
+    'needs-user',
+    'The system cannot watch any more folders, so {{path}} is checked once a minute. On Linux, raise fs.inotify.max_user_watches.',
+  ],
   'listing-failed': [
     'needs-user',
     'The answer was lost and the folder cannot be listed, so the file may or may not be there.',
@@ -98,6 +103,12 @@ export const PROBLEMS = {
     'permanent',
     'A folder name has 1 to 100 characters: a letter or digit, then also spaces, dots, _ and -.',
   ],
+  'folder-exists': ['permanent', 'A folder named "{{folder}}" is already there.'],
+  'download-corrupt': [
+    'permanent',
+    'The download of "{{name}}" does not match its hash, so it was not kept.',
+  ],
+  'cannot-write': ['permanent', 'Nothing can be saved in {{path}} ({{reason}}).'],
   'not-found': ['permanent', 'The server no longer has it.'],
   refused: ['permanent', 'The server refused: {{reason}}'],
   'invalid-input': ['permanent', '{{reason}}'],
@@ -123,9 +134,11 @@ export function kindOf({ code }: Problem): ProblemKind {
   return PROBLEMS[code][0];
 }
 
-export function describeProblem({ code, params }: Problem): string {
-  return PROBLEMS[code][1].replaceAll(/\{\{(\w+)\}\}/g, (_, name: string) =>
-    name.endsWith('Bytes') ? formatBytes(Number(params[name])) : String(params[name]),
+export function describeProblem({ code, params }: Problem, language: 'en' | 'ru' = 'en'): string {
+  return (language === 'ru' ? PROBLEMS_RU[code] : PROBLEMS[code][1]).replaceAll(
+    /\{\{(\w+)\}\}/g,
+    (_, name: string) =>
+      name.endsWith('Bytes') ? formatBytes(Number(params[name]), language) : String(params[name]),
   );
 }
 

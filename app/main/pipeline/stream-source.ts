@@ -72,6 +72,9 @@ export class StreamSource implements Source {
     } catch (cause) {
       throw new StreamCutError(`the stream failed: ${String(cause)}`, { cause });
     }
+    if (!next.done && !(next.value instanceof Uint8Array)) {
+      throw new S5wError('the pieces of a stream must be bytes, not text: set no encoding on it');
+    }
     const length = next.done ? 0 : next.value.length;
     if (next.done ? this.#received < this.size : this.#received + length > this.size) {
       throw new StreamSizeError(this.size, this.#received + length);

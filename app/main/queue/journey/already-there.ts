@@ -1,0 +1,57 @@
+import type { StoredFile } from '../../../shared/entities.ts';
+import { abortable } from '../../pipeline/clock.ts';
+import { NotFoundError } from '../../s5w/errors.ts';
+import type { Bucket } from '../bucket.ts';
+import type { Engine } from '../engine.ts';
+import type { FolderIndex } from '../folder-index.ts';
+import type { Arrival, Place } from '../store/ledger.ts';
+import type { Content } from './content.ts';
+import { recordArrival } from './make-file.ts';
+import type { Trip } from './trip.ts';
+
+/** What became of this image, with these options, in earlier uploads: those files that are still in the folder. */
+export async function processedCopies(
+  engine: Engine,
+  bucket: Bucket,
+  binding: Place,
+  image: Pick<Arrival, 'name' | 'sha256' | 'image'>,
+): Promise<StoredFile[]> {
+  const signal = engine.shutdown;
+  const ids = engine.ledger.processedCopies(binding, image);
+  const files = await Promise.all(
+    ids.map((id) =>
+      bucket.api.getFile(id, { signal }).catch((error: unknown) => {
+        if (error instanceof NotFoundError && error.fromS5w) return undefined;
+        throw error;
+      }),
+    ),
+  );
+  return files.filter((file): file is StoredFile => file?.folder === binding.folder);
+}
+
+/** The stored file that already answers for this one, now claimed. The file is hashed only if there is a candidate. */
+export async function claimExisting(
+  trip: Trip,
+  content: Content,
+  index: FolderIndex,
+  isProcessed: boolean,
+): Promise<StoredFile | undefined> {
+  const { engine, row } = trip;
+  const { size } = content.source;
+  if (!isProcessed && index.candidates(row.name, size).length === 0) return undefined;
+  const sha256 = await content.sha256();
+  return engine.locks.holding(trip.twinKey(sha256), trip.signal, async () => {
+    const copies = isProcessed
+      ? await abortable(
+          processedCopies(engine, trip.bucket, trip.binding, { name: row.name, sha256, image: row.image }),
+          trip.signal,
+        )
+      : index.candidates(row.name, size).filter((file) => file.content.hash.toLowerCase() === sha256);
+    const file = copies.find(({ id }) => !engine.ledger.isClaimed(id, row.id, 'its-batch'));
+    if (!file) return undefined;
+    await content.verifyUnchanged();
+    const how = file.id === trip.work.foundFileId ? 'made' : 'found-there';
+    recordArrival(trip, file, { sha256, fingerprint: content.fingerprint, isProcessed }, how);
+    return file;
+  });
+}

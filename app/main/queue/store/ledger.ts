@@ -1,0 +1,101 @@
+import type { ImageOptions } from '../../../shared/entities.ts';
+import type { Binding } from './batch-table.ts';
+import type { Database } from './database.ts';
+
+export interface Arrival {
+  path: string;
+  name: string;
+  fingerprint: string;
+  sha256: string;
+  image: ImageOptions | null;
+}
+
+export type Place = Pick<Binding, 'bucketId' | 'folder'>;
+
+function placeOf({ bucketId, folder }: Place): string {
+  return `${bucketId}/${folder ?? ''}`;
+}
+
+function imageKey(image: ImageOptions | null): string {
+  return image ? JSON.stringify(image) : '';
+}
+
+/** What is known about files: their hashes, where they have arrived, and which upload each stored file answers for. */
+export class Ledger {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  knownHash(path: string, fingerprint: string): string | undefined {
+    return this.#database.get<{ sha256: string }>(
+      'SELECT sha256 FROM hashes WHERE path = ? AND fingerprint = ?',
+      path,
+      fingerprint,
+    )?.sha256;
+  }
+
+  rememberHash(path: string, fingerprint: string, sha256: string): void {
+    this.#database.write('INSERT OR REPLACE INTO hashes VALUES (?, ?, ?)', path, fingerprint, sha256);
+  }
+
+  forgetHash(path: string): void {
+    this.#database.write('DELETE FROM hashes WHERE path = ?', path);
+  }
+
+  rememberArrival(binding: Place, { path, name, fingerprint, sha256, image }: Arrival, fileId: string): void {
+    const sql = 'INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?)';
+    this.#database.write(sql, placeOf(binding), path, imageKey(image), fingerprint, name, sha256, fileId);
+  }
+
+  hasArrived(binding: Place, path: string, fingerprint: string): boolean {
+    const sql = 'SELECT 1 FROM arrivals WHERE place = ? AND path = ? AND fingerprint = ?';
+    return this.#database.get(sql, placeOf(binding), path, fingerprint) !== undefined;
+  }
+
+  /** A processed image cannot be recognised in a listing, so only this record tells that it is there. */
+  processedCopies(
+    binding: Place,
+    { name, sha256, image }: Pick<Arrival, 'name' | 'sha256' | 'image'>,
+  ): string[] {
+    const sql = `SELECT file_id AS id FROM arrivals INDEXED BY arrivals_processed
+      WHERE image != '' AND sha256 = ? AND place = ? AND name = ? AND image = ?`;
+    return this.#database
+      .all<{ id: string }>(sql, sha256, placeOf(binding), name, imageKey(image))
+      .map(({ id }) => id);
+  }
+
+  claim(uploadId: number, fileId: string, how: 'made' | 'found-there'): void {
+    this.#database.write(
+      'UPDATE uploads SET file_id = ?, made_file = ? WHERE id = ?',
+      fileId,
+      Number(how === 'made'),
+      uploadId,
+    );
+  }
+
+  /**
+   * Within one drop, a stored file answers for one local file only. A later drop may find it there again, but it
+   * is never the work of two uploads.
+   */
+  isClaimed(fileId: string, uploadId: number, by: 'its-batch' | 'its-batch-or-maker' | 'anyone'): boolean {
+    const sameBatch = 'batch_id = (SELECT batch_id FROM uploads WHERE id = ?2)';
+    const who = { 'its-batch': sameBatch, 'its-batch-or-maker': `(made_file OR ${sameBatch})`, anyone: '1' }[
+      by
+    ];
+    return (
+      this.#database.get(
+        `SELECT 1 FROM uploads WHERE file_id = ?1 AND id != ?2 AND ${who}`,
+        fileId,
+        uploadId,
+      ) !== undefined
+    );
+  }
+
+  /** Whether another upload has an unanswered request for the same content, and so may own a copy that nobody claims. */
+  isAskedForByAnother(sha256: string, uploadId: number): boolean {
+    const sql = `SELECT 1 FROM uploads WHERE id != ? AND file_id IS NULL AND instr(work, ?)`;
+    return this.#database.get(sql, uploadId, sha256) !== undefined;
+  }
+}
