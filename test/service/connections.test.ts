@@ -137,8 +137,12 @@ test('a token that another process saves wakes the queue', async ({ connect, sta
   await expect.poll(async () => (await app.state()).connections[0]?.check?.bytes.used).toBe(10);
 });
 
-test('an override is never saved, and gets no token that was saved for another address', async (context) => {
-  const { connect, start, server, directory } = context;
+test('an override is never saved, and gets no token that was saved for another address', async ({
+  connect,
+  start,
+  server,
+  directory,
+}) => {
   const first = await start({ connectionOverride: { id: 'test', address: server.url, token: server.token } });
   await first.ask('settings.update', { destination: INBOX });
   expect(await first.outcome('folders.list', TEST)).toBe('ok');

@@ -1,5 +1,5 @@
 /** The real worker, which crashes when the test says so. */
-import '../../app/main/worker/main.ts';
+import '../../out/worker/worker.cjs';
 
 new BroadcastChannel('crash the worker').onmessage = () => {
   throw new Error('crashed on request');

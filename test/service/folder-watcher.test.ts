@@ -22,7 +22,7 @@ function watch(root: string, { quietMs = QUIET_MS, refusals = 0 } = {}) {
     onProblem: (problem) => problems.push(problem?.code ?? null),
     async onQuiet(paths) {
       if (refusals-- > 0) throw new Error('refused');
-      for (const path of paths) seen.push(relative(root, path.toString()));
+      for (const path of paths) seen.push(relative(root, path));
     },
   });
   onTestFinished(() => watcher.close());

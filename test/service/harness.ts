@@ -8,7 +8,7 @@ import { startFaultProxy, type FaultProxy } from '../support/fault-proxy.ts';
 import { tempFolder } from '../support/files.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
-export const WORKER_PATH = join(import.meta.dirname, '../../app/main/worker/main.ts');
+export const WORKER_PATH = join(import.meta.dirname, '../../out/worker/worker.cjs');
 export const INBOX = { connectionId: 'test', folder: 'inbox' };
 
 async function startApp(directory: string, options: Partial<ServiceOptions>) {

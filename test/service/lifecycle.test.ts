@@ -35,10 +35,12 @@ test('bad names and inputs are refused with their cause', async ({ start }) => {
   expect(await app.outcome('queue.summary', {})).toBe('unexpected');
 });
 
-test('a second owner waits for the first, even one that is killed, while a reader need not', async (context) => {
-  const { start, directory } = context;
+test('a second owner waits for the first, even one that is killed, while a reader need not', async ({
+  start,
+  directory,
+}) => {
   const queue = { directory: join(directory, 'queue'), runs: 'all' } as const;
-  const script = `require(${JSON.stringify(join(WORKER_PATH, '../../service/index.ts'))})
+  const script = `require(${JSON.stringify(join(import.meta.dirname, '../../app/main/service/index.ts'))})
     .startService(${JSON.stringify({ settingsDirectory: directory, queue, workerPath: WORKER_PATH })})
     .then(() => console.log('owner'))`;
   const owner = spawn(process.execPath, ['-e', script], { stdio: ['ignore', 'pipe', 'inherit'] });
@@ -73,8 +75,12 @@ test('a refused start frees the folder', async ({ start, directory }) => {
   expect(app.events.at(-1)).toMatchObject({ type: 'state', state: { notices: [] } });
 });
 
-test('a session is saved before its first byte, and outlives a crashed worker', async (context) => {
-  const { connect, proxy, server, directory } = context;
+test('a session is saved before its first byte, and outlives a crashed worker', async ({
+  connect,
+  proxy,
+  server,
+  directory,
+}) => {
   const queue = { directory: join(directory, 'queue'), runs: 'added' } as const;
   const app = await connect({ workerPath: CRASHING_WORKER, queue });
   const sessionsPath = join(queue.directory, 'sessions.json');

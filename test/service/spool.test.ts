@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { Spool } from '../../app/main/service/spool.ts';
 import { tempFolder } from '../support/files.ts';
@@ -56,11 +57,14 @@ test('a cut stream leaves nothing', async () => {
   expect(files()).toEqual([]);
 });
 
-test('the next start deletes only the drops that never reached the queue', async () => {
-  const { spool, dropId, directory } = setUp();
-  const queued = await spool.write(dropId, 'queued.txt', BYTES);
-  const abandoned = await spool.write(randomUUID(), 'abandoned.txt', BYTES);
-  await spool.claim([queued.path]);
+test('the next start deletes what was still arriving, and keeps what had arrived', async () => {
+  const { spool, dropId, directory, files } = setUp();
+  await spool.write(dropId, 'whole.txt', BYTES);
+  const endless = new PassThrough();
+  const arriving = spool.write(dropId, 'half.txt', endless).catch(() => {});
+  await expect.poll(files).toHaveLength(2);
   await new Spool(directory).sweep();
-  expect([existsSync(queued.path), existsSync(abandoned.path)]).toEqual([true, false]);
+  expect(files()).toMatchObject([{ name: 'whole.txt' }]);
+  endless.destroy();
+  await arriving;
 });

@@ -98,8 +98,11 @@ describe.concurrent('a watched folder', () => {
     await expect.poll(() => namesOn(server)).toEqual(['a.txt', 'b.txt']);
   });
 
-  test('never gives away the app’s own files, and a temporary one is not saved', async (context) => {
-    const { connect, server, expect } = context;
+  test('never gives away the app’s own files, and a temporary one is not saved', async ({
+    connect,
+    server,
+    expect,
+  }) => {
     const home = tempFolder();
     const own = {
       settingsDirectory: join(home, 'state'),

@@ -79,10 +79,7 @@ function interceptors(core: AppCore): Partial<Handlers<typeof COMMANDS>> {
     image: imageOptionsFor(drop, options.interactive ? core.store.saved.settings.imagePresets : []),
   });
   return {
-    'queue.add': async (drop) => {
-      await requireQueueOwner(core).claim(drop.paths);
-      return worker.command('queue.add', withPreset(drop));
-    },
+    'queue.add': (drop) => worker.command('queue.add', withPreset(drop)),
     'queue.plan': (drop) => worker.command('queue.plan', withPreset(drop)),
     'queue.wake': async () => {
       core.pacer.update();

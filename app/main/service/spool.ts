@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { ProblemError } from '../../shared/problem.ts';
 import { userFs } from '../pipeline/node-disk.ts';
@@ -7,7 +7,7 @@ import { codeOf } from '../worker/system-error.ts';
 import { OWNER_ONLY_DIRECTORY, OWNER_ONLY_FILE, stateError, syncDirectory } from './disk.ts';
 
 const { existsSync } = userFs;
-const { mkdir, readdir, rename, rm, writeFile } = userFs.promises;
+const { mkdir, rename, rm, writeFile } = userFs.promises;
 
 const FORBIDDEN_IN_NAME = process.platform === 'win32' ? /[\0\\:]|[. ]$/ : /\0/;
 const NAME_CLASHES = ['EEXIST', 'ENOTDIR', 'ENAMETOOLONG'];
@@ -27,14 +27,10 @@ async function* reportingCuts(bytes: AsyncIterable<Uint8Array>): AsyncIterable<U
   }
 }
 
-/**
- * Our own copies of bytes that have no path, in `spool/<dropId>/`. The queue deletes those that it was given.
- * `incoming/` holds files that are still arriving, and a marker for each drop that the queue has not been given.
- */
+/** Our own copies of bytes that have no path, in `spool/<dropId>/`. The queue deletes them. */
 export class Spool {
   readonly #drops: string;
   readonly #incoming: string;
-  readonly #unclaimed = new Set<string>();
   readonly #arriving = new Set<string>();
 
   constructor(queueDirectory: string) {
@@ -42,12 +38,8 @@ export class Spool {
     this.#incoming = join(queueDirectory, 'incoming');
   }
 
-  /** Deletes what an earlier run received and never queued. */
+  /** Deletes what was still arriving when an earlier run was killed. */
   async sweep(): Promise<void> {
-    if (!existsSync(this.#incoming)) return;
-    for (const name of await readdir(this.#incoming)) {
-      await rm(join(this.#drops, name), { recursive: true, force: true });
-    }
     await rm(this.#incoming, { recursive: true, force: true });
   }
 
@@ -67,7 +59,6 @@ export class Spool {
       await mkdir(this.#incoming, { recursive: true, mode: OWNER_ONLY_DIRECTORY });
       const content = bytes instanceof Uint8Array ? bytes : reportingCuts(bytes);
       await writeFile(partial, content, { mode: OWNER_ONLY_FILE, flush: true });
-      if (!existsSync(drop)) await this.#mark(dropId);
       await this.#place(partial, path);
       return { path: join(drop, segments[0]!) };
     } catch (error) {
@@ -77,23 +68,6 @@ export class Spool {
     } finally {
       this.#arriving.delete(path);
     }
-  }
-
-  /** Must be done before the queue is given these paths, so that no sweep can delete what the queue has accepted. */
-  async claim(paths: string[]): Promise<void> {
-    if (this.#unclaimed.size === 0) return;
-    for (const path of paths) {
-      const [dropId = ''] = relative(this.#drops, path).split(sep);
-      if (!this.#unclaimed.has(dropId)) continue;
-      await rm(join(this.#incoming, dropId), { force: true });
-      await syncDirectory(this.#incoming);
-      this.#unclaimed.delete(dropId);
-    }
-  }
-
-  async #mark(dropId: string): Promise<void> {
-    this.#unclaimed.add(dropId);
-    await writeFile(join(this.#incoming, dropId), '');
   }
 
   async #place(partial: string, path: string): Promise<void> {

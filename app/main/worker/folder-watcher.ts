@@ -15,7 +15,7 @@ export interface FolderWatcherOptions {
   root: string;
   isIgnored(relativePath: string): boolean;
   /** Gets the absolute paths of files that are quiet, and may be new or changed. */
-  onQuiet(paths: Location[]): Promise<unknown>;
+  onQuiet(paths: string[]): Promise<unknown>;
   onProblem(problem: Problem | null): void;
   quietMs?: number;
 }
@@ -41,7 +41,7 @@ export class FolderWatcher {
   readonly #listener: ChangeListener;
   /** By relative path, the soonest due first. */
   readonly #unsettled = new Map<RawPath, Unsettled>();
-  #quiet: Location[] = [];
+  #quiet: string[] = [];
   #rescanAt = 0;
   #device: number | undefined;
   #problem: Problem | null = null;
@@ -191,7 +191,7 @@ export class FolderWatcher {
     if (!stats?.isFile() || !isDue) return false;
     const version = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const isQuiet = Date.now() - Math.max(stats.mtimeMs, stats.ctimeMs) >= this.#quietMs;
-    if (isQuiet || version === earlier?.version) this.#quiet.push(locationOf(this.#root, path));
+    if (isQuiet || version === earlier?.version) this.#quiet.push(join(this.#options.root, textOf(path)));
     else this.#postpone(path, { renamed: false, version });
     return false;
   }

@@ -21,7 +21,10 @@ export interface QueueSetup extends Pick<QueueHost, 'runs' | 'savedSessions'> {
   ownDirectories: string[];
 }
 
-export interface WatchSetup extends Pick<Input<'queue.add'>, 'destination' | 'image' | 'isPublic'> {
+export interface WatchSetup extends Pick<
+  Input<'queue.add'>,
+  'destination' | 'image' | 'isPublic' | 'bucketId'
+> {
   id: string;
   path: string;
   exclude: string[];

@@ -36,7 +36,7 @@ export class RunningWatches {
     for (const watcher of this.#running.values()) watcher.rescan();
   }
 
-  #start({ id, path: root, destination, image, isPublic, exclude }: WatchSetup): FolderWatcher {
+  #start({ id, path: root, destination, image, isPublic, bucketId, exclude }: WatchSetup): FolderWatcher {
     const isExcluded = excluder([...LITTER_PATTERNS, ...exclude]);
     const ownPaths = this.#ownDirectories.map((directory) => relative(root, directory));
     const isOwn = (path: string): boolean =>
@@ -45,7 +45,7 @@ export class RunningWatches {
       root,
       isIgnored: (path) => isOwn(path) || isExcluded(path.replaceAll(sep, '/')),
       onQuiet: (paths) =>
-        this.#queue.addChanged({ paths, under: root, destination, image, isPublic, exclude }),
+        this.#queue.addChanged({ paths, under: root, destination, image, isPublic, bucketId }),
       onProblem: (problem) => this.#onProblem(id, problem),
     });
   }
