@@ -162,7 +162,14 @@ test('choices made for one bucket do not carry over to another', async ({ connec
   const app = await connect({ interactive: true });
   await app.ask('settings.update', { destination: INBOX, approvedPublic: [{ ...INBOX, folder: null }] });
   await app.ask('watches.add', { path: tempFolder(), destination: INBOX });
+  await app.ask('settings.update', { paused: true });
+  await app.ask('queue.add', { paths: [(await tempFile('a.bin', 10)).path], destination: INBOX });
+  await other.createFolder('inbox');
   await app.ask('connections.save', { id: 'test', address: other.url, token: other.token });
+  await app.ask('settings.update', { paused: false });
+  await expect
+    .poll(async () => (await app.ask('queue.summary', {})).holds[0]?.problem.code)
+    .toBe('bucket-changed');
   expect(await app.state()).toMatchObject({
     settings: { destination: null, approvedPublic: [] },
     watches: [{ problem: { code: 'bucket-changed' } }],

@@ -71,16 +71,21 @@ function appHandlers(core: AppCore): Handlers<typeof APP_COMMANDS> {
   };
 }
 
+/** Fills in the folder's image preset, and the bucket, so that even a drop made offline is bound to it. */
+function completed<Drop extends Omit<Input<'queue.add'>, 'paths'>>(core: AppCore, drop: Drop): Drop {
+  return {
+    ...drop,
+    image: imageOptionsFor(drop, core.options.interactive ? core.store.saved.settings.imagePresets : []),
+    bucketId: drop.bucketId ?? core.connections.bucketIdOf(drop.destination.connectionId),
+  };
+}
+
 /** The worker's commands that the service has a part in. The others are passed on as they are. */
 function interceptors(core: AppCore): Partial<Handlers<typeof COMMANDS>> {
   const { worker, connections, options } = core;
-  const withPreset = (drop: Input<'queue.add'>): Input<'queue.add'> => ({
-    ...drop,
-    image: imageOptionsFor(drop, options.interactive ? core.store.saved.settings.imagePresets : []),
-  });
   return {
-    'queue.add': (drop) => worker.command('queue.add', withPreset(drop)),
-    'queue.plan': (drop) => worker.command('queue.plan', withPreset(drop)),
+    'queue.add': (drop) => worker.command('queue.add', completed(core, drop)),
+    'queue.plan': (drop) => worker.command('queue.plan', completed(core, drop)),
     'queue.wake': async () => {
       core.pacer.update();
       if (options.interactive) core.refreshConnections();
@@ -139,7 +144,7 @@ export async function assembleService(options: ServiceOptions, firstWorker: Work
       resultOf(() => {
         requireQueueOwner(core);
         const upload = validated(streamUploadSchema, input);
-        return core.worker.call('uploadStandardInput', { ...upload, image: imageOptionsFor(upload, []) });
+        return core.worker.call('uploadStandardInput', completed(core, upload));
       }),
     watchUntilClosed: (input) =>
       resultOf(() => {

@@ -120,6 +120,11 @@ export class Connections {
     this.refresh(id).catch(() => {});
   }
 
+  /** The bucket that the token in use led to when it was last checked. */
+  bucketIdOf(id: string): string | undefined {
+    return this.list().find((connection) => connection.id === id)?.check?.bucket.id;
+  }
+
   hasProblem(id: string): boolean {
     return Boolean(this.#statuses.get(id)?.problem);
   }
@@ -144,7 +149,10 @@ export class Connections {
   /** After a new token, address or system proxy the worker makes a new client, and held uploads go on. */
   async tellWorkerOfChanges(): Promise<void> {
     const changed = await this.#access.takeChanged();
-    if (changed.length > 0) this.#worker.tell('reconnect', changed);
+    if (changed.length === 0) return;
+    this.#worker.tell('reconnect', changed);
+    for (const id of changed) this.#statuses.delete(id);
+    this.#onChange();
   }
 
   #put(connection: SavedConnection): Promise<void> {

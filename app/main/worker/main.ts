@@ -39,7 +39,7 @@ async function command(name: WorkerCommand, input: unknown): Promise<unknown> {
 }
 
 const handlers: WorkerSide = {
-  openQueue({ directory, pace, ownDirectories, ...setup }) {
+  openQueue({ directory, pace, ...setup }) {
     queue = openQueue(directory, {
       ...setup,
       sessions: {
@@ -53,7 +53,7 @@ const handlers: WorkerSide = {
     });
     setPace(pace);
     if (setup.runs === 'none') return;
-    watches = new RunningWatches(queue, ownDirectories, (id, problem) =>
+    watches = new RunningWatches(queue, setup.ownDirectories, (id, problem) =>
       service.tell('watchProblem', id, problem),
     );
   },
