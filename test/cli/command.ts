@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { expect, type TestContext } from 'vitest';
+import { expect, vi, type TestContext } from 'vitest';
 import { startFaultProxy } from '../support/fault-proxy.ts';
 import { tempFolder } from '../support/files.ts';
 import { startTestServer } from '../support/server.ts';
@@ -22,6 +22,11 @@ function jsonLines(text: string): any[] {
     .split('\n')
     .slice(0, -1)
     .map((line) => JSON.parse(line));
+}
+
+/** `expect.poll` loses track of concurrent tests. */
+export function eventually(check: () => unknown) {
+  return vi.waitFor(check, { timeout: 90_000, interval: 100 });
 }
 
 function onTerminal(words: string[]): string[] {
@@ -50,15 +55,13 @@ function launch(args: string[], { env, cwd, input = '', terminal }: Launch) {
     child,
     seen,
     ended,
-    lines: () => jsonLines(seen.stdout),
     async lineCount(count: number) {
-      await expect
-        .poll(() => jsonLines(seen.stdout).length, { timeout: 60_000 })
-        .toBeGreaterThanOrEqual(count);
+      await eventually(() =>
+        expect(jsonLines(seen.stdout).length, seen.stderr).toBeGreaterThanOrEqual(count),
+      );
       return jsonLines(seen.stdout);
     },
-    says: (stream: keyof typeof seen, text: string) =>
-      expect.poll(() => seen[stream], { timeout: 60_000 }).toContain(text),
+    says: (stream: keyof typeof seen, text: string) => eventually(() => expect(seen[stream]).toContain(text)),
     stop(signal: NodeJS.Signals = 'SIGINT') {
       child.kill(signal);
       return ended;

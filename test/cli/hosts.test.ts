@@ -5,7 +5,7 @@ import http from 'node:http';
 import { describe, expect, test, type TestContext } from 'vitest';
 import { CONTENT_SECURITY_POLICY } from '../../app/main/service/content-security-policy.ts';
 import { MIB, seededBytes, sha256, writeSeededFile } from '../support/files.ts';
-import { setUp } from './command.ts';
+import { eventually, setUp } from './command.ts';
 
 const UPGRADE = {
   connection: 'upgrade',
@@ -83,7 +83,7 @@ describe.concurrent('s5w ui', () => {
       paths: [value.path],
       destination: { connectionId: 'default', folder: 'inbox' },
     });
-    await expect.poll(stored).toEqual({ 'dropped & kept.bin': sha256(body) });
+    await eventually(async () => expect(await stored()).toEqual({ 'dropped & kept.bin': sha256(body) }));
 
     await writeSeededFile(at('a.bin'), 10);
     expect(await upload(['a.bin'])).toMatchObject({ status: 0, stderr: '' });

@@ -1,7 +1,7 @@
 import { describe, expect, test, type TestContext } from 'vitest';
 import { faults } from '../support/fault-proxy.ts';
 import { MIB, writeSeededFile } from '../support/files.ts';
-import { setUp, statesOf } from './command.ts';
+import { eventually, setUp, statesOf } from './command.ts';
 
 /** An upload of which the server has confirmed a part, and whose last chunk gets no answer. */
 async function halfway(context: TestContext) {
@@ -13,7 +13,7 @@ async function halfway(context: TestContext) {
   const running = start(['upload', 'big.bin', '--folder', 'inbox', '--json']);
   const last = await proxy.waitFor(isLast);
   const session = () => server.request('GET', last.path);
-  await expect.poll(async () => (await session()).offset).toBe(last.offset);
+  await eventually(async () => expect((await session()).offset).toBe(last.offset));
   return { ...world, file, running, mend, session, confirmed: last.offset! };
 }
 

@@ -40,6 +40,21 @@ describe.concurrent('s5w watch', () => {
     expect((await s5w(['watch', 'camera', '--folder', 'new'])).stderr).toContain('--create-folder');
   });
 
+  test('waits out a full quota, and ends when its folder is deleted', async (context) => {
+    const { at, start, server } = await setUp(context, { quotaBytes: 10 });
+    await writeSeededFile(at('camera/a.bin'), 50);
+    const watching = start(WATCH);
+    await watching.says('stderr', 'quota is full');
+    await server.restart({ quotaBytes: 1000 });
+    await watching.lineCount(1);
+    await server.request('DELETE', '/v1/folders/inbox');
+    await writeSeededFile(at('camera/b.bin'), 50);
+    expect(await watching.ended).toMatchObject({
+      status: 1,
+      lines: [{ state: 'done' }, { code: 'folder-missing' }],
+    });
+  });
+
   test('ends when its token stops working', async (context) => {
     const { at, start, server } = await setUp(context);
     await writeSeededFile(at('camera/a.bin'), 50);

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StoredFile } from '../../../shared/entities.ts';
-import { transition, type Upload } from '../../../shared/upload.ts';
+import type { Upload } from '../../../shared/upload.ts';
 import { EXIT, UsageError, type Context } from '../context.ts';
 import type { Output } from '../output.ts';
 import { getUploads, selectUploads } from '../rows.ts';
 import { placeOf, shownPath } from '../run/outcome.ts';
 import { withSession, type ConnectionOptions, type Session } from '../session.ts';
 
+const USUAL_WAIT_MS = 10_000;
 /** Longer than the 30 s in which the server may still make a file whose answer was lost. */
-const LONGEST_WAIT_MS = 50_000;
+const DOUBTFUL_WAIT_MS = 50_000;
 const LOOK_EVERY_MS = 50;
 
 export interface CancelOptions extends ConnectionOptions {
@@ -21,11 +22,10 @@ function unwantedFile({ state }: Upload): StoredFile | undefined {
   return state.kind === 'done' ? state.secondCopy : undefined;
 }
 
-async function untilSettled(session: Session, stop: AbortSignal): Promise<void> {
-  const deadline = AbortSignal.timeout(LONGEST_WAIT_MS);
+async function untilSettled(session: Session, waitMs: number, stop: AbortSignal): Promise<void> {
+  const deadline = AbortSignal.timeout(waitMs);
   while (!stop.aborted && !deadline.aborted) {
-    const { activity, counts, holds } = await session.ask('queue.summary', {});
-    if (counts.cancelling === 0 || activity !== 'working' || holds.length > 0) return;
+    if ((await session.ask('queue.summary', {})).activity !== 'working') return;
     await sleep(LOOK_EVERY_MS);
   }
 }
@@ -68,7 +68,8 @@ export function cancel(context: Context, targets: string[], options: CancelOptio
     const ids = uploads.map(({ id }) => id);
     // Without ids it also ends the scans that would add more.
     await session.ask('queue.act', { action: 'cancel', ids: options.all ? undefined : ids });
-    if (uploads.some(({ state }) => transition(state, 'cancel'))) await untilSettled(session, context.signal);
+    const waitMs = uploads.some(({ inDoubt }) => inDoubt) ? DOUBTFUL_WAIT_MS : USUAL_WAIT_MS;
+    await untilSettled(session, waitMs, context.signal);
     let isClean = true;
     for await (const upload of getUploads(session, ids))
       isClean = (await conclude(session, context.output, upload, options.delete ?? false)) && isClean;

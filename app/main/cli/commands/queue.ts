@@ -14,9 +14,11 @@ function printRow(output: Output, upload: Upload, idColumns: number): void {
   const sent = isFinished(state.kind) ? '' : `${formatPartOf(confirmedBytes, size)} of `;
   const amount = `${sent}${formatBytes(size)}`;
   const { folder } = destination;
+  // The saved state does not tell whether the command that was at work on it still runs.
+  const word = ['queued', 'active', 'waiting'].includes(state.kind) ? 'unfinished' : state.kind;
   output.result(
-    { id, path, state: state.kind, name, folder, size, confirmedBytes, file: storedFileOf(state), ...cause },
-    `${String(id).padStart(idColumns)}  ${state.kind.padEnd(11)} ${shownPath(path)} → ${placeOf(folder, name)} (${amount})${cause ? `: ${cause.error}` : ''}`,
+    { id, path, state: word, name, folder, size, confirmedBytes, file: storedFileOf(state), ...cause },
+    `${String(id).padStart(idColumns)}  ${word.padEnd(11)} ${shownPath(path)} → ${placeOf(folder, name)} (${amount})${cause ? `: ${cause.error}` : ''}`,
   );
 }
 
@@ -25,9 +27,7 @@ export function queue(context: Context, options: { all?: boolean }): Promise<num
   return withSession(context, {}, { queue: { runs: 'none', readOnly: true } }, async (session) => {
     const ids = await (options.all ? listIds(session, ['all']) : unfinishedIds(session));
     for await (const upload of getUploads(session, ids)) printRow(output, upload, String(ids.at(-1)).length);
-    const { scanning } = await session.ask('queue.summary', {});
-    if (scanning) output.note('A folder has not been read to its end, so more files may follow.');
-    else if (ids.length === 0) output.text('Nothing is unfinished.');
+    if (ids.length === 0) output.text('Nothing is unfinished.');
     return EXIT.ok;
   });
 }

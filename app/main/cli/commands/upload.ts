@@ -68,6 +68,10 @@ export async function upload(context: Context, typed: string[], options: UploadO
       return run.follow({
         includes: (row) => row.batchId === batchId,
         ids: async () => (await session.ask('queue.list', { batchId })).ids,
+        // A nightly backup would otherwise add a row for every unchanged file, every night.
+        tidy: async () =>
+          run.report.total('skipped') > 0 &&
+          session.service.call('queue.act', { action: 'remove', batchId, states: ['skipped'] }),
       });
     });
   } catch (error) {

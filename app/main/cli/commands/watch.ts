@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
-import type { ProblemCode } from '../../../shared/problem.ts';
-import { kindOf } from '../../../shared/problem.ts';
+import { describeProblem, kindOf, type ProblemCode } from '../../../shared/problem.ts';
 import type { Hold } from '../../../shared/summary.ts';
 import { causeOf } from '../causes.ts';
 import { unlessStopped, type Context } from '../context.ts';
@@ -12,7 +11,7 @@ import {
   type DestinationFlags,
 } from '../destination.ts';
 import { shortHash } from '../known-servers.ts';
-import { problemOfState, shownPath } from '../run/outcome.ts';
+import { shownPath } from '../run/outcome.ts';
 import { Run, type RunOptions } from '../run/run.ts';
 import { unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
 import { openIds } from './resume.ts';
@@ -22,14 +21,7 @@ export interface WatchOptions extends ConnectionOptions, DestinationFlags, Conte
 }
 
 /** These can be mended while the command runs. For the others it ends, so that whatever started it notices. */
-const WORTH_WAITING_FOR: ProblemCode[] = [
-  'quota',
-  'server-disk-full',
-  'drive-missing',
-  'local-disk-full',
-  'listing-failed',
-  'image-unconfirmed',
-];
+const WORTH_WAITING_FOR: ProblemCode[] = ['quota', 'server-disk-full', 'drive-missing', 'local-disk-full'];
 
 function endsTheWatch({ problem }: Hold): boolean {
   return kindOf(problem) === 'needs-user' && !WORTH_WAITING_FOR.includes(problem.code);
@@ -37,15 +29,21 @@ function endsTheWatch({ problem }: Hold): boolean {
 
 /** Other commands say these things when they end. */
 function tellTroubles({ service }: Session, { output }: Context): void {
+  let held: ProblemCode[] = [];
   service.subscribe((event) => {
     if (event.type === 'state')
       for (const { problem } of event.state.watches) if (problem) output.noteOnce(causeOf(problem).error);
     if (event.type !== 'queue') return;
-    for (const { path, state } of event.uploads)
-      if (state.kind === 'unconfirmed')
-        output.noteOnce(
-          `${shownPath(path)} is unconfirmed, and is checked again. ${causeOf(problemOfState(state)!).error}`,
-        );
+    for (const { path, state } of event.uploads) {
+      if (state.kind !== 'unconfirmed') continue;
+      output.noteOnce(
+        `${shownPath(path)} is unconfirmed, and is checked again. ${describeProblem(state.problem)}`,
+      );
+    }
+    const holds = event.summary.holds.filter(({ problem }) => WORTH_WAITING_FOR.includes(problem.code));
+    for (const { problem } of holds.filter((hold) => !held.includes(hold.problem.code)))
+      output.note(`${describeProblem(problem)} The uploads go on once that is mended.`);
+    held = holds.map(({ problem }) => problem.code);
   });
 }
 
@@ -76,7 +74,7 @@ export function watch(context: Context, typed: string, options: WatchOptions): P
     return run.follow({
       includes: () => true,
       ids: () => openIds(session),
-      isOver: ({ holds }) => holds.some(endsTheWatch),
+      isOver: ({ holds }) => holds.some(endsTheWatch) || run.report.hasCause('folder-missing'),
     });
   });
 }

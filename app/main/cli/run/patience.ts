@@ -53,6 +53,7 @@ export class Patience {
 
   waitsFor(obstacle: Problem, retryAt: number | null): void {
     this.obstacle = obstacle;
+    if (kindOf(obstacle) === 'needs-user') return;
     const now = performance.now();
     const isNews = now - (this.#notedAt.get(obstacle.code) ?? -Infinity) > REPEAT_NOTE_MS;
     if (!isNews || this.#options.quiet || this.#suspectsAddress() || retryAt === null) return;

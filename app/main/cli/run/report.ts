@@ -28,11 +28,11 @@ export class Report {
   readonly #options: ReportOptions;
   readonly #totals = new Map<Ending, number>();
   readonly #grievances = new Map<string, Grievance>();
+  readonly #codes = new Set<Cause['code']>();
   readonly #linking = new Set<Promise<void>>();
   readonly #inTurn = pLimit(LINKS_AT_ONCE);
   #lastLink: SharedLink | undefined;
   #storedBytes = 0;
-  #isFlawless = true;
 
   constructor(output: Output, options: ReportOptions) {
     this.#output = output;
@@ -41,7 +41,7 @@ export class Report {
 
   /** Every file is done or skipped, and has its link if one was asked for. */
   get isFlawless(): boolean {
-    return this.#isFlawless;
+    return this.#codes.size === 0;
   }
 
   get files(): number {
@@ -50,6 +50,10 @@ export class Report {
 
   total(state: Ending): number {
     return this.#totals.get(state) ?? 0;
+  }
+
+  hasCause(code: Cause['code']): boolean {
+    return this.#codes.has(code);
   }
 
   add(outcome: Outcome): void {
@@ -102,7 +106,7 @@ export class Report {
   }
 
   #complain(path: string, cause: Cause): void {
-    this.#isFlawless = false;
+    this.#codes.add(cause.code);
     // The sentence about the quota names each file's size, but the cause is one.
     const key = cause.code === 'quota' ? cause.code : cause.error;
     const grievance = this.#grievances.get(key) ?? { cause, firstPath: path, files: 0 };

@@ -25,6 +25,8 @@ export interface Scope {
   ids(): Promise<number[]>;
   /** By default a run ends when nothing can move without the user. */
   isOver?(summary: Summary): boolean;
+  /** Runs once all rows have been read. */
+  tidy?(): Promise<unknown>;
 }
 
 function isSettled({ activity }: Summary): boolean {
@@ -99,7 +101,7 @@ export class Run {
     const shared = this.#sharedCause(summary);
     const unreported = (await scope.ids()).filter((id) => !this.#reported.has(id));
     for await (const upload of getUploads(this.#session, unreported)) this.#see(upload);
-    if (!signal.aborted) await this.report.linksMade();
+    if (!signal.aborted) await Promise.all([this.report.linksMade(), scope.tidy?.()]);
     // Uploads go on until the queue has closed, and its last events tell how they stand.
     await this.#session.service.close();
     await this.report.linksMade();
