@@ -1,11 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 
 /** Vitest's global setup: many tests run what is in `out/`. */
 export function setup(): void {
   if (process.env.S5W_SKIP_BUILD) return;
-  const { status } = spawnSync(process.execPath, [join(import.meta.dirname, 'build.ts'), '--if-stale'], {
-    stdio: 'inherit',
-  });
-  if (status !== 0) console.error('TEMPORARY: the build is incomplete; testing what there is.');
+  execFileSync(process.execPath, [join(import.meta.dirname, 'build.ts'), '--if-stale'], { stdio: 'inherit' });
 }

@@ -1,6 +1,4 @@
 import { createInstance } from 'i18next';
-import { formatBytes } from '../../shared/format.ts';
-import { PROBLEMS_RU } from '../../shared/problem-ru.ts';
 import { describeProblem, type Problem } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings.ts';
 
@@ -158,12 +156,6 @@ void translations.init({
   interpolation: { escapeValue: false },
 });
 
-function describeInRussian({ code, params }: Problem): string {
-  return PROBLEMS_RU[code].replaceAll(/\{\{(\w+)\}\}/g, (_, name: string) =>
-    name.endsWith('Bytes') ? formatBytes(Number(params[name]), 'ru') : String(params[name]),
-  );
-}
-
 /** The words of the tray, the native menus and the notifications, in one language. */
 export interface Texts {
   language: 'en' | 'ru';
@@ -177,6 +169,6 @@ export function textsFor(setting: Settings['language'], systemLocale: string): T
   return {
     language,
     t: (key, values) => translations.t(key, { ...values, lng: language }),
-    describe: language === 'ru' ? describeInRussian : describeProblem,
+    describe: (problem) => describeProblem(problem, language),
   };
 }
