@@ -9,6 +9,9 @@ const TEXT_EXTENSIONS = new Set(
   'txt csv tsv json xml md markdown html htm yaml yml css js mjs sql log ini conf env'.split(' '),
 );
 
+/** The kinds of text that the server can tell by their content. */
+const SNIFFED_TEXT_EXTENSIONS = new Set(['json', 'xml', 'csv', 'html']);
+
 /** How many files the server lets share a name: the name itself and ` (1)` to ` (9)`. */
 export const NAMES_PER_FAMILY = 10;
 
@@ -16,7 +19,9 @@ function codePoints(text: string): string[] {
   return Array.from(text);
 }
 
-function split(name: string): { stem: string; extension: string } {
+function split(whole: string): { stem: string; extension: string } {
+  // The server takes all of `.env` for an extension, and so puts its suffix in front: ` (1).env`.
+  const name = whole.replace(/^ \(\d\)(?=\.)/, '');
   const dot = name.lastIndexOf('.');
   return dot > 0
     ? { stem: name.slice(0, dot), extension: name.slice(dot + 1) }
@@ -25,10 +30,10 @@ function split(name: string): { stem: string; extension: string } {
 
 /** The name as the server would clean it. A long one loses its start, where a path prefix is, and keeps its end. */
 export function cleanName(name: string): string {
-  // oxlint-disable-next-line no-control-regex -- the server replaces exactly these
   const cleaned = name
     .toWellFormed()
     .replaceAll(/^[ \t\n\r\v]+|[ \t\n\r\v]+$/g, '')
+    // oxlint-disable-next-line no-control-regex -- the server replaces exactly these
     .replaceAll(/[/\\\x00-\x1f\x7f]/g, '-');
   return (
     (cleaned.length > MAX_CODE_POINTS
@@ -82,7 +87,10 @@ function stemsBehind(storedStem: string): string[] {
 function isCorrection(wantedExtension: string, { content }: StoredFile, storedExtension: string): boolean {
   if (storedExtension.toLowerCase() !== content.extension.toLowerCase()) return false;
   if (/octet-stream|x-empty/.test(content.mime)) return false;
-  return !(content.mime.startsWith('text/plain') && TEXT_EXTENSIONS.has(wantedExtension.toLowerCase()));
+  const isBetweenTexts = [wantedExtension, storedExtension].every((one) =>
+    TEXT_EXTENSIONS.has(one.toLowerCase()),
+  );
+  return !isBetweenTexts || SNIFFED_TEXT_EXTENSIONS.has(storedExtension.toLowerCase());
 }
 
 /** Whether the server, or we, could have turned the wanted name into this file's. */
@@ -90,10 +98,12 @@ export function couldBeStoredAs(wanted: string, file: StoredFile): boolean {
   if (file.name === wanted) return true;
   const asked = split(wanted);
   const stored = split(file.name);
-  const wasCut =
-    file.name.length >= MAX_CODE_POINTS - 8 && codePoints(file.name).length >= MAX_CODE_POINTS - 8;
-  const hasStem = (stem: string): boolean =>
-    stemsBehind(stored.stem).some((behind) => behind === stem || (wasCut && stem.startsWith(behind)));
+  const hasStem = (stem: string): boolean => stemsBehind(stored.stem).includes(stem);
+  if (codePoints(file.name).length >= MAX_CODE_POINTS - 2) {
+    // A cut can fall anywhere, even inside a suffix, so a name at the limit is matched by what is left of it.
+    const left = stored.stem.replaceAll(/ \(\d+\)/g, '').replace(/ (\(\d*)?$/, '');
+    if (left.length >= STABLE_CODE_POINTS && wanted.replaceAll(/ \(\d+\)/g, '').startsWith(left)) return true;
+  }
   if (hasStem(asked.stem)) {
     if (stored.extension === asked.extension || isCorrection(asked.extension, file, stored.extension))
       return true;

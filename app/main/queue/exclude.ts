@@ -2,29 +2,31 @@ import picomatch from 'picomatch';
 
 /** Temporary files and what operating systems leave behind. */
 export const LITTER_PATTERNS = [
-  ...[
-    '*.part',
-    '*.partial',
-    '*.crdownload',
-    '*.download',
-    '*.tmp',
-    '~$*',
-    '*~',
-    '.*.sw[px]',
-    '.~lock.*#',
-    '.goutputstream-*',
-  ],
-  ...[
-    '.DS_Store',
-    '._*',
-    '.Spotlight-V100',
-    '.Trashes',
-    '.Trash-*',
-    '.fseventsd',
-    '.TemporaryItems',
-    '.directory',
-  ],
-  ...['Thumbs.db', 'ehthumbs.db', 'desktop.ini', '$RECYCLE.BIN', 'System Volume Information', 'lost+found'],
+  '*.part',
+  '*.partial',
+  '*.crdownload',
+  '*.download',
+  '*.tmp',
+  '~$*',
+  '*~',
+  '.*.sw[px]',
+  '.~lock.*#',
+  '.goutputstream-*',
+
+  '.DS_Store',
+  '._*',
+  '.Spotlight-V100',
+  '.Trashes',
+  '.Trash-*',
+  '.fseventsd',
+  '.TemporaryItems',
+  '.directory',
+  'Thumbs.db',
+  'ehthumbs.db',
+  'desktop.ini',
+  '$RECYCLE.BIN',
+  'System Volume Information',
+  'lost+found',
 ];
 
 /**
@@ -33,7 +35,7 @@ export const LITTER_PATTERNS = [
  */
 export function excluder(patterns: readonly string[] = []): (relativePath: string) => boolean {
   const globs = patterns
-    .map((pattern) => pattern.trim().replace(/\/+$/, ''))
+    .map((pattern) => pattern.trim().replace(/\/+$/, '').replaceAll(/[()]/g, '[$&]'))
     .filter((pattern) => pattern !== '')
     .map((pattern) => (pattern.includes('/') ? pattern.replace(/^\.?\//, '') : `**/${pattern}`))
     .flatMap((glob) => [glob, `${glob}/**`]);

@@ -15,7 +15,7 @@ import type { Scanner } from './scanner.ts';
 import type { Scheduler } from './scheduler.ts';
 import { Speed } from './speed.ts';
 import type { UploadRow } from './store/upload-row.ts';
-import type { Tally } from './store/upload-table.ts';
+import type { Tally } from './store/tallies.ts';
 
 /** The queue as the window and the command line see it: stored rows, with the progress of running jobs laid over them. */
 export class Overview {
@@ -62,7 +62,15 @@ export class Overview {
     const bytes = job?.trip.shownBytes ?? 0;
     const isSending = job?.trip.phase === 'sending';
     return {
-      ...{ id, batchId, groupId: groupId || null, path, name, size, image, addedAt, finishedAt },
+      id,
+      batchId,
+      groupId: groupId || null,
+      path,
+      name,
+      size,
+      image,
+      addedAt,
+      finishedAt,
       destination: this.#destination(row.destinationId),
       state: job ? { kind: 'active', phase: job.trip.phase } : row.state,
       confirmedBytes: row.state.kind === 'done' ? size : row.confirmed,
@@ -82,7 +90,7 @@ export class Overview {
     const { batches, uploads } = this.#engine;
     const group = batches.group(id);
     if (!group) return undefined;
-    const tallies = uploads.talliesOfBatch(group.batchId).filter(({ groupId }) => groupId === id);
+    const tallies = uploads.tallies.ofBatch(group.batchId).filter(({ groupId }) => groupId === id);
     return {
       ...this.#totals(tallies, ({ groupId }) => groupId === id),
       id,
@@ -95,14 +103,14 @@ export class Overview {
 
   summary(): Summary {
     const { uploads } = this.#engine;
-    const open = uploads.openTallies().filter(({ runs }) => runs === 1);
+    const open = uploads.tallies.open().filter(({ runs }) => runs === 1);
     for (const { batchId, kind } of open) if (kind !== 'paused') this.currentBatches.add(batchId);
     const current = this.#totals(
-      [...this.currentBatches].flatMap((id) => uploads.talliesOfBatch(id)),
+      [...this.currentBatches].flatMap((id) => uploads.tallies.ofBatch(id)),
       () => true,
     );
     const counts = emptyCounts();
-    for (const { kind, count } of uploads.countsByKind()) counts[kind] = count;
+    for (const { kind, count } of uploads.tallies.countsByKind()) counts[kind] = count;
     const toSend = open.filter(({ kind }) => ['queued', 'active', 'waiting'].includes(kind));
     const bytesLeft =
       toSend.reduce((sum, { bytes, confirmed }) => sum + bytes - confirmed, 0) -

@@ -69,7 +69,7 @@ export class Reporter {
     });
 
     const unfinished = new Set([
-      ...uploads.openTallies().flatMap(({ batchId, runs }) => (runs ? [batchId] : [])),
+      ...uploads.tallies.open().flatMap(({ batchId, runs }) => (runs ? [batchId] : [])),
       ...scanner.batchIds,
     ]);
     for (const batchId of this.#openBatches) if (!unfinished.has(batchId)) this.#finishBatch(batchId);
@@ -100,14 +100,14 @@ export class Reporter {
   /** A group's totals also change when rows are only added, and those are not sent. */
   #groupsOfOpenBatches(): number[] {
     return [...this.#openBatches].flatMap((id) =>
-      this.#engine.uploads.talliesOfBatch(id).map(({ groupId }) => groupId),
+      this.#engine.uploads.tallies.ofBatch(id).map(({ groupId }) => groupId),
     );
   }
 
   #finishBatch(batchId: number): void {
     this.#openBatches.delete(batchId);
     const counts = emptyCounts();
-    for (const { kind, count } of this.#engine.uploads.talliesOfBatch(batchId))
+    for (const { kind, count } of this.#engine.uploads.tallies.ofBatch(batchId))
       if (isFinished(kind)) counts[kind] += count;
     if (Object.values(counts).some((count) => count > 0))
       this.#emit({ type: 'batch-finished', batchId, counts });

@@ -116,7 +116,7 @@ export class Scheduler {
   /** One upload per cause finds out whether it is mended, and then releases the others. */
   #tryHeld(now: number): number | undefined {
     const { uploads } = this.#engine;
-    if (!uploads.hasHeld()) return (this.#tryHeldAt = undefined);
+    if (!uploads.tallies.hasHeld()) return (this.#tryHeldAt = undefined);
     this.#tryHeldAt ??= now + LONGEST_BACKOFF_MS;
     if (now < this.#tryHeldAt) return this.#tryHeldAt;
     for (const { id } of uploads.heldCauses()) {

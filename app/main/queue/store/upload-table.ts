@@ -1,32 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import type { Input } from '../../../shared/contract.ts';
-import { FILTER_OF, isFinished, type StateKind, type UploadState } from '../../../shared/upload.ts';
+import { isFinished, type UploadState } from '../../../shared/upload.ts';
 import type { Clock } from '../../pipeline/clock.ts';
 import type { Limits } from '../../pipeline/limits.ts';
 import type { Database } from './database.ts';
+import { Tallies, UNFINISHED, type Tally } from './tallies.ts';
+import { listView, type View } from './view.ts';
 import { parseRow, ROW_COLUMNS, type StoredRow, type UploadRow } from './upload-row.ts';
 
-export type View = Input<'queue.list'> & { ids?: number[]; states?: string[] };
 export type NewRow = Omit<UploadRow, 'id' | 'key' | 'confirmed' | 'work' | 'finishedAt'> & { key?: string };
 
 /** Files of each weight are scheduled apart, so that small ones never wait behind a large one. */
 export const WEIGHTS = { small: 0, medium: 1, large: 2 } as const;
 
-export interface Tally {
-  batchId: number;
-  groupId: number;
-  destinationId: number;
-  runs: number;
-  kind: StateKind;
-  count: number;
-  bytes: number;
-  confirmed: number;
-}
-
 const RECHECK_UNCONFIRMED_MS = 30_000;
-const UNFINISHED = `'queued', 'active', 'waiting', 'held', 'paused', 'unconfirmed', 'cancelling'`;
-const TALLY_COLUMNS =
-  'batch_id AS batchId, group_id AS groupId, destination_id AS destinationId, runs, kind, count, bytes, confirmed';
 const REQUEUE = `kind = 'queued', state = '{"kind":"queued"}', retry_at = NULL, hold_key = NULL`;
 
 /** Held uploads that share this are mended together. */
@@ -34,36 +20,17 @@ export function holdKeyOf(state: UploadState): string | null {
   return state.kind === 'held' ? `${state.problem.code} ${state.problem.params.path ?? ''}` : null;
 }
 
-function viewCondition({ filter = 'all', batchId, groupId, ids, states }: View): {
-  sql: string;
-  values: (string | number)[];
-} {
-  const kinds = Object.entries(FILTER_OF)
-    .filter(
-      ([kind, itsFilter]) => (filter === 'all' || filter === itsFilter) && (states?.includes(kind) ?? true),
-    )
-    .map(([kind]) => `'${kind}'`);
-  const parts: [string, string | number | undefined][] = [
-    ['batch_id = ?', batchId],
-    ['group_id = ?', groupId],
-    ['id IN (SELECT value FROM json_each(?))', ids && JSON.stringify(ids)],
-  ];
-  const given = parts.filter((part): part is [string, string | number] => part[1] !== undefined);
-  return {
-    sql: [`kind IN (${kinds.join()})`, ...given.map(([sql]) => sql)].join(' AND '),
-    values: given.map(([, value]) => value),
-  };
-}
-
 /** The backlog and the history. */
 export class UploadTable {
   /** Told of each row whose state changed, and without an id when rows were added or many changed. */
   onChange: (id?: number) => void = () => {};
+  readonly tallies: Tallies;
   readonly #database: Database;
   readonly #clock: Clock;
   readonly #limits: Limits;
 
   constructor(database: Database, clock: Clock, limits: Limits) {
+    this.tallies = new Tallies(database);
     this.#database = database;
     this.#clock = clock;
     this.#limits = limits;
@@ -74,23 +41,25 @@ export class UploadTable {
     const id = this.#database.write(
       `INSERT INTO uploads (key, batch_id, group_id, destination_id, path, raw_path, root, device, name, image, size, weight,
         kind, state, hold_key, added_at, finished_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[row.key ?? randomUUID(), row.batchId, row.groupId, row.destinationId, row.path],
-      ...[
-        typeof location === 'string' ? null : location,
-        row.root,
-        row.device,
-        row.name,
-        row.image && JSON.stringify(row.image),
-      ],
-      ...[
-        row.size,
-        this.#weightOf(row.size),
-        state.kind,
-        JSON.stringify(state),
-        holdKeyOf(state),
-        row.addedAt,
-        this.#finishedAt(state),
-      ],
+      row.key ?? randomUUID(),
+      row.batchId,
+      row.groupId,
+      row.destinationId,
+      row.path,
+
+      typeof location === 'string' ? null : location,
+      row.root,
+      row.device,
+      row.name,
+      row.image && JSON.stringify(row.image),
+
+      row.size,
+      this.#weightOf(row.size),
+      state.kind,
+      JSON.stringify(state),
+      holdKeyOf(state),
+      row.addedAt,
+      this.#finishedAt(state),
     );
     this.onChange();
     if (state.kind !== 'queued') this.onChange(id);
@@ -115,12 +84,13 @@ export class UploadTable {
     };
     this.#database.write(
       'UPDATE uploads SET kind = ?, state = ?, retry_at = ?, hold_key = ?, finished_at = ?, runs = 1 WHERE id = ?',
-      ...[
-        state.kind,
-        JSON.stringify(state),
-        state.kind in dueAt ? Math.ceil(dueAt[state.kind as keyof typeof dueAt]) : null,
-      ],
-      ...[holdKeyOf(state), this.#finishedAt(state), id],
+
+      state.kind,
+      JSON.stringify(state),
+      state.kind in dueAt ? Math.ceil(dueAt[state.kind as keyof typeof dueAt]) : null,
+      holdKeyOf(state),
+      this.#finishedAt(state),
+      id,
     );
     this.onChange(id);
   }
@@ -170,15 +140,14 @@ export class UploadTable {
           SELECT other.id FROM destinations other JOIN destinations own ON own.id = ?
           WHERE other.connection_id = own.connection_id AND other.folder IS own.folder)))
       ORDER BY batch_id = ? DESC LIMIT 1`,
-      ...[
-        path,
-        typeof location === 'string' ? null : location,
-        name,
-        image && JSON.stringify(image),
-        batchId,
-        destinationId,
-        batchId,
-      ],
+
+      path,
+      typeof location === 'string' ? null : location,
+      name,
+      image && JSON.stringify(image),
+      batchId,
+      destinationId,
+      batchId,
     )[0];
   }
 
@@ -189,48 +158,8 @@ export class UploadTable {
     );
   }
 
-  list(view: View): { ids: number[]; groupIds: number[] } {
-    const { sql, values } = viewCondition(view);
-    const search = view.search?.trim().normalize().toLowerCase();
-    if (search) {
-      // SQLite folds the case of ASCII only.
-      const rows = this.#database
-        .all<{ id: number; groupId: number; name: string }>(
-          `SELECT id, group_id AS groupId, name FROM uploads WHERE ${sql} ORDER BY id`,
-          ...values,
-        )
-        .filter(({ name }) => name.normalize().toLowerCase().includes(search));
-      return { ids: rows.map(({ id }) => id), groupIds: rows.map(({ groupId }) => groupId) };
-    }
-    // Two JSON arrays are several times quicker to get than an object per row.
-    const packed = this.#database.get<{ ids: string; groupIds: string }>(
-      `SELECT json_group_array(id) AS ids, json_group_array(group_id) AS groupIds FROM (SELECT id, group_id FROM uploads WHERE ${sql} ORDER BY id)`,
-      ...values,
-    );
-    return {
-      ids: JSON.parse(packed?.ids ?? '[]') as number[],
-      groupIds: JSON.parse(packed?.groupIds ?? '[]') as number[],
-    };
-  }
-
-  /** The tallies of unfinished uploads. */
-  openTallies(): Tally[] {
-    return this.#database.all(
-      `SELECT ${TALLY_COLUMNS} FROM tallies WHERE kind IN (${UNFINISHED}) AND count > 0`,
-    );
-  }
-
-  talliesOfBatch(batchId: number): Tally[] {
-    return this.#database.all(
-      `SELECT ${TALLY_COLUMNS} FROM tallies WHERE batch_id = ? AND kind != 'removed'`,
-      batchId,
-    );
-  }
-
-  countsByKind(): Pick<Tally, 'kind' | 'count'>[] {
-    return this.#database.all(
-      `SELECT kind, sum(count) AS count FROM tallies WHERE kind != 'removed' GROUP BY kind`,
-    );
+  list(view: View): ReturnType<typeof listView> {
+    return listView(this.#database, view);
   }
 
   queuedByDestination(): Pick<Tally, 'destinationId' | 'count'>[] {
@@ -259,12 +188,6 @@ export class UploadTable {
     return this.#database.get<{ at: number | null }>(sql, now)?.at ?? undefined;
   }
 
-  hasHeld(): boolean {
-    return (
-      this.#database.get(`SELECT 1 FROM tallies WHERE kind = 'held' AND runs = 1 AND count > 0`) !== undefined
-    );
-  }
-
   /** The smallest held upload for each cause, and how many share that cause. */
   heldCauses(): { id: number; count: number }[] {
     return this.#database.all(
@@ -284,7 +207,7 @@ export class UploadTable {
 
   /** Puts back what was cut off, and chooses the rows that this process runs: all, or those of the given batches. */
   recover(batchIds: number[] | 'all'): void {
-    if (this.openTallies().length === 0) return;
+    if (this.tallies.open().length === 0) return;
     const chosen = batchIds === 'all' ? '1' : `batch_id IN (${batchIds.join()})`;
     this.#database.write(
       `UPDATE uploads SET runs = ${chosen} WHERE kind IN (${UNFINISHED}) AND runs != (${chosen})`,
