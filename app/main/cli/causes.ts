@@ -37,6 +37,10 @@ export function causeOf(found: Problem): Cause {
   return { error: remedy ? `${sentence.replace(/\.?$/, '.')} ${remedy}` : sentence, code: found.code };
 }
 
+export function refuse(reason: string): never {
+  throw new ProblemError('invalid-input', { reason });
+}
+
 export function problemIn(error: unknown): Problem {
   if (error instanceof ProblemError) return error.problem;
   return problem('unexpected', { reason: error instanceof Error ? error.message : String(error) });

@@ -1,6 +1,6 @@
 import { resolve, sep } from 'node:path';
-import { ProblemError } from '../../shared/problem.ts';
 import type { Filter, Upload } from '../../shared/upload.ts';
+import { refuse } from './causes.ts';
 import type { Session } from './session.ts';
 
 const MOST_PER_CALL = 1000;
@@ -33,20 +33,20 @@ export async function unfinishedUploads(session: Session): Promise<Upload[]> {
 /** A target is an upload's number, or the path of an unfinished file or of a folder above some. None means all. */
 export async function selectUploads(session: Session, targets: string[]): Promise<Upload[]> {
   if (targets.length === 0) return unfinishedUploads(session);
-  let unfinished: Upload[] | undefined;
+  const unfinished = await unfinishedUploads(session);
   const selected = new Map<number, Upload>();
   for (const target of targets) {
-    let matches: Upload[];
-    if (/^[1-9]\d{0,14}$/.test(target)) matches = await session.ask('queue.get', { ids: [Number(target)] });
-    else {
-      const path = resolve(target);
-      unfinished ??= await unfinishedUploads(session);
-      matches = unfinished.filter((upload) => upload.path === path || upload.path.startsWith(path + sep));
-    }
-    if (matches.length === 0)
-      throw new ProblemError('invalid-input', {
-        reason: `Nothing in the queue matches "${target}". s5w queue lists it.`,
-      });
+    const path = resolve(target);
+    const byPath = unfinished.filter((upload) => upload.path === path || upload.path.startsWith(path + sep));
+    const byNumber = /^[1-9]\d{0,14}$/.test(target)
+      ? await session.ask('queue.get', { ids: [Number(target)] })
+      : [];
+    const matches = [...byPath, ...byNumber];
+    if (matches.length === 0) refuse(`Nothing in the queue matches "${target}". s5w queue lists it.`);
+    if (byPath.length > 0 && byNumber.some(({ id }) => !byPath.some((upload) => upload.id === id)))
+      refuse(
+        `"${target}" is both a number and a path. Give the path as ./${target}, or name the other upload by its path.`,
+      );
     for (const upload of matches) selected.set(upload.id, upload);
   }
   return [...selected.values()];

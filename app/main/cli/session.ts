@@ -4,6 +4,7 @@ import { describeProblem, ProblemError, type Result } from '../../shared/problem
 import type { Connection } from '../../shared/settings.ts';
 import { startService } from '../service/index.ts';
 import type { ConnectionOverride, QueueOptions, Service, ServiceOptions } from '../service/service-port.ts';
+import { refuse } from './causes.ts';
 import { fromEnvironment, type Context } from './context.ts';
 
 /** The command line has one connection. */
@@ -48,10 +49,7 @@ export class Session {
   /** Refuses what is wrong on the face of it, without asking the server. */
   async usableConnection(): Promise<Connection> {
     const connection = await this.connection();
-    if (!connection)
-      throw new ProblemError('invalid-input', {
-        reason: 'No server is set up. Run s5w login, or set S5W_URL and S5W_TOKEN.',
-      });
+    if (!connection) refuse('No server is set up. Run s5w login, or set S5W_URL and S5W_TOKEN.');
     if (connection.problem) throw ProblemError.from(connection.problem);
     return connection;
   }

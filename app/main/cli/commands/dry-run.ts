@@ -28,7 +28,10 @@ export function dryRun(
   const { output, signal } = context;
   return withSession(context, options, { queue: { runs: 'none', readOnly: true } }, async (session) => {
     await session.usableConnection();
-    const plan = await unlessStopped(signal, session.ask('queue.plan', drop));
+    const plan = await unlessStopped(
+      signal,
+      session.ask('queue.plan', { ...drop, assumeFolder: options.createFolder }),
+    );
     for (const planned of plan)
       output.result(lineOf(planned), describePlan(planned, drop.destination.folder));
     const { send = [], skip = [], fail = [] } = Object.groupBy(plan, (planned) => planned.plan);

@@ -1,6 +1,13 @@
+import type { Result } from '../../../shared/problem.ts';
+import { refuse } from '../causes.ts';
 import { EXIT, unlessStopped, type Context } from '../context.ts';
 import { describeTerms, Linker, linkFields, type LinkFlags } from '../links.ts';
 import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions } from '../session.ts';
+
+function found<Value>(result: Result<Value>, what: string): Value {
+  if (result.ok || result.problem.code !== 'not-found') return unwrap(result);
+  refuse(`The server has no ${what}.`);
+}
 
 export function link(
   context: Context,
@@ -12,7 +19,10 @@ export function link(
     await session.usableConnection();
     const linker = new Linker(session, options, output);
     for (const fileId of fileIds) {
-      const made = unwrap(await unlessStopped(signal, linker.linkTo(fileId)));
+      const made = found(
+        await unlessStopped(signal, linker.linkTo(fileId)),
+        `file with the id "${fileId}"; s5w ls shows the ids`,
+      );
       output.result({ fileId, name: made.name, ...linkFields(made) }, linker.text(made));
       if (!output.json) output.aside(describeTerms(made));
     }
@@ -23,7 +33,8 @@ export function link(
 export function revoke(context: Context, linkId: number, options: ConnectionOptions): Promise<number> {
   return withSession(context, options, {}, async (session) => {
     await session.usableConnection();
-    await unlessStopped(context.signal, session.ask('links.revoke', { connectionId: CONNECTION_ID, linkId }));
+    const revoking = session.service.call('links.revoke', { connectionId: CONNECTION_ID, linkId });
+    found(await unlessStopped(context.signal, revoking), `link ${linkId}`);
     context.output.result({ linkId, revoked: true }, `Link ${linkId} no longer works.`);
     return EXIT.ok;
   });

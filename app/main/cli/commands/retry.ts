@@ -1,5 +1,5 @@
-import { ProblemError } from '../../../shared/problem.ts';
 import { transition, type Action } from '../../../shared/upload.ts';
+import { refuse } from '../causes.ts';
 import { EXIT, type Context } from '../context.ts';
 import { selectUploads } from '../rows.ts';
 import { Run, type RunOptions } from '../run/run.ts';
@@ -30,8 +30,7 @@ export function retry(context: Context, targets: string[], options: RetryOptions
       return action ? [{ id, action }] : [];
     });
     if (chosen.length === 0) {
-      if (targets.length > 0)
-        throw new ProblemError('invalid-input', { reason: `None of these uploads is ${fits}.` });
+      if (targets.length > 0) refuse(`None of these uploads is ${fits}.`);
       context.output.text(`No upload is ${fits}.`);
       return EXIT.ok;
     }

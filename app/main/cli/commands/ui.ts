@@ -3,16 +3,16 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Handlers, HOST_COMMANDS } from '../../../shared/contract.ts';
-import { ProblemError } from '../../../shared/problem.ts';
 import type { Service } from '../../service/service-port.ts';
 import { browse } from '../browser-host/browse.ts';
 import { startBrowserHost } from '../browser-host/server.ts';
+import { refuse } from '../causes.ts';
 import { EXIT, untilStopped, type Context } from '../context.ts';
 import { explainListenError } from '../listening.ts';
 import { withSession, type ConnectionOptions } from '../session.ts';
 
 function desktopOnly(): never {
-  throw new ProblemError('invalid-input', { reason: 'Only the desktop app can do that.' });
+  refuse('Only the desktop app can do that.');
 }
 
 function hostCommands(stateDirectory: string, service: Promise<Service>): Handlers<typeof HOST_COMMANDS> {

@@ -65,7 +65,7 @@ export async function upload(context: Context, typed: string[], options: UploadO
         await unlessStopped(context.signal, createFolder(session, run.patience, destination.folder));
       const batchId = await add(session, drop, options.size);
       wasAccepted = true;
-      return run.follow({
+      const status = await run.follow({
         includes: (row) => row.batchId === batchId,
         ids: async () => (await session.ask('queue.list', { batchId })).ids,
         // A nightly backup would otherwise add a row for every unchanged file, every night.
@@ -73,6 +73,9 @@ export async function upload(context: Context, typed: string[], options: UploadO
           run.report.total('skipped') > 0 &&
           session.service.call('queue.act', { action: 'remove', batchId, states: ['skipped'] }),
       });
+      // Even with --quiet: an empty folder may be a drive that is not mounted.
+      if (status === EXIT.ok && run.report.files === 0) context.output.note('There is no file to upload.');
+      return status;
     });
   } catch (error) {
     if (wasAccepted || context.signal.aborted) throw error;

@@ -23,7 +23,7 @@ export interface Outcome extends Partial<Cause>, Partial<LinkFields> {
 
 export const SKIP_REASONS: Record<SkipReason, string> = {
   'already-there': 'already there',
-  'not-a-file': 'a pipe, socket or device',
+  'not-a-file': 'not a regular file',
   'folder-link': 'a link to a folder',
 };
 
