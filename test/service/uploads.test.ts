@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import type { TestServer } from '../support/server.ts';
@@ -110,7 +110,9 @@ describe.concurrent('a watched folder', () => {
     };
     const app = await connect(own);
     writeFileSync(join(home, 'a.txt'), 'mine');
-    expect((await app.watchUntilClosed({ path: home, destination: INBOX })).ok).toBe(true);
+    const path = join(tempFolder(), 'link');
+    symlinkSync(home, path);
+    expect((await app.watchUntilClosed({ path, destination: INBOX })).ok).toBe(true);
     await expect.poll(() => app.events.some(({ type }) => type === 'batch-finished')).toBe(true);
     await app.close();
     expect(await namesOn(server)).toEqual(['a.txt']);

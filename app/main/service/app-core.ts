@@ -14,6 +14,7 @@ import { LogFile } from './log-file.ts';
 import { Pacer } from './pace.ts';
 import type { QueueOptions, ServiceOptions } from './service-port.ts';
 import { SessionFile } from './session-store.ts';
+import type { Saved } from './settings-format.ts';
 import { SettingsStore } from './settings-store.ts';
 import { Spool } from './spool.ts';
 import { Watches } from './watches.ts';
@@ -72,7 +73,7 @@ export class AppCore {
     const { queue, signal, interactive } = this.options;
     if (queue && !queue.readOnly) this.#releaseQueue = await ownQueueDirectory(queue, signal);
     await this.store.open();
-    this.store.onChange = () => this.#onSettingsChange();
+    this.store.onChange = (before) => this.#onSettingsChange(before);
     this.pacer.update();
     if (queue) await this.#openQueueStores(queue);
     void this.#access.tokens.hasKeychain().then((hasKeychain) => {
@@ -158,10 +159,13 @@ export class AppCore {
     };
   }
 
-  #onSettingsChange(): void {
+  #onSettingsChange(before: Saved): void {
     this.pacer.update();
     this.watches.tellWorker();
-    void this.connections.tellWorkerOfChanges();
+    // Looking at the connections can make a locked keychain ask for its password again.
+    if (!isDeepStrictEqual(before.connections, this.store.saved.connections)) {
+      void this.connections.tellWorkerOfChanges();
+    }
     this.#publishState();
   }
 

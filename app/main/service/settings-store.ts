@@ -10,7 +10,7 @@ import { Sieve, StoreFile, type StoreHost } from './store-file.ts';
 /** Settings, connections and watches, in one file that several processes may change. */
 export class SettingsStore {
   saved: Saved = SETTINGS_FORMAT.read({}, new Sieve());
-  onChange: () => void = () => {};
+  onChange: (before: Saved) => void = () => {};
   readonly #directory: string;
   readonly #host: StoreHost;
   readonly #file: StoreFile<Saved>;
@@ -72,7 +72,8 @@ export class SettingsStore {
 
   #adopt(saved: Saved): void {
     if (isDeepStrictEqual(saved, this.saved)) return;
+    const before = this.saved;
     this.saved = saved;
-    this.onChange();
+    this.onChange(before);
   }
 }

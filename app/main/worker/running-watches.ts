@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../../shared/problem.ts';
@@ -7,6 +8,14 @@ import { FolderWatcher } from './folder-watcher.ts';
 import type { WatchSetup } from './protocol.ts';
 
 type ProblemListener = (watchId: string, problem: Problem | null) => void;
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
 
 /** Feeds the queue from watched folders. */
 export class RunningWatches {
@@ -38,7 +47,9 @@ export class RunningWatches {
 
   #start({ id, path: root, destination, image, isPublic, bucketId, exclude }: WatchSetup): FolderWatcher {
     const isExcluded = excluder([...LITTER_PATTERNS, ...exclude]);
-    const ownPaths = this.#ownDirectories.map((directory) => relative(root, directory));
+    const ownPaths = this.#ownDirectories.map((directory) =>
+      relative(realPathOf(root), realPathOf(directory)),
+    );
     const isOwn = (path: string): boolean =>
       ownPaths.some((own) => own === '' || path === own || path.startsWith(own + sep));
     return new FolderWatcher({
