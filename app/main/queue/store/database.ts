@@ -4,6 +4,8 @@ import type { Clock } from '../../pipeline/clock.ts';
 export type Connection = Pick<DatabaseSync, 'exec' | 'prepare' | 'close' | 'isTransaction'>;
 
 const LAZY_COMMIT_MS = 250;
+/** A commit blocks the thread, so the next one waits this many times as long as the last one took. */
+const REST_PER_COMMIT = 3;
 
 /** The queue could not be written. What was not committed is gone, as after a crash. */
 export class StorageError extends Error {}
@@ -16,6 +18,7 @@ export class Database {
   readonly #statements = new Map<string, StatementSync>();
   #failure: StorageError | undefined;
   #callOffCommit: (() => void) | undefined;
+  #restUntil = 0;
   #awaited: PromiseWithResolvers<void> | undefined;
 
   constructor(connection: Connection, clock: Clock) {
@@ -48,14 +51,16 @@ export class Database {
     if (!this.#connection.isTransaction) return;
     if (!this.#awaited) {
       this.#awaited = Promise.withResolvers();
-      this.#commitAfter(0);
+      this.#commitAfter(Math.min(LAZY_COMMIT_MS, this.#restUntil - this.#clock.now()));
     }
     await this.#awaited.promise;
   }
 
   commit(): void {
     this.#callOffCommit?.();
+    const beganAt = this.#clock.now();
     this.#guarded(() => this.#connection.isTransaction && this.#connection.exec('COMMIT'));
+    this.#restUntil = this.#clock.now() + (this.#clock.now() - beganAt) * REST_PER_COMMIT;
     this.#awaited?.resolve();
     this.#awaited = undefined;
   }

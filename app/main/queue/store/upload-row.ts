@@ -1,6 +1,6 @@
 import type { ImageOptions, StoredFile } from '../../../shared/entities.ts';
 import type { Problem } from '../../../shared/problem.ts';
-import type { StateKind, UploadState } from '../../../shared/upload.ts';
+import type { UploadState } from '../../../shared/upload.ts';
 import type { Location } from '../../pipeline/disk.ts';
 
 export const STREAM_PATH = '-';
@@ -67,25 +67,16 @@ export interface UploadRow {
   finishedAt: number | null;
 }
 
-export interface StoredRow extends Omit<UploadRow, 'location' | 'image' | 'state' | 'work'> {
-  rawPath: Uint8Array | null;
-  image: string | null;
-  kind: StateKind | 'removed';
-  state: string;
-  work: string;
-}
+/** One JSON column crosses from SQLite several times quicker than sixteen plain ones. */
+export const ROW_AS_JSON = `json_object('id', id, 'key', key, 'batchId', batch_id, 'groupId', group_id,
+  'destinationId', destination_id, 'path', path, 'location', hex(raw_path), 'root', root, 'device', device, 'name', name,
+  'image', json(image), 'size', size, 'confirmed', confirmed, 'state', json(state), 'work', json(work),
+  'addedAt', added_at, 'finishedAt', finished_at) AS json`;
 
-export const ROW_COLUMNS = `id, key, batch_id AS batchId, group_id AS groupId, destination_id AS destinationId, path,
-  raw_path AS rawPath, root, device, name, image, size, confirmed, kind, state, work, added_at AS addedAt, finished_at AS finishedAt`;
-
-export function parseRow({ rawPath, kind: _, image, state, work, ...plain }: StoredRow): UploadRow {
-  return {
-    ...plain,
-    location: rawPath ? Buffer.from(rawPath) : plain.path,
-    image: image === null ? null : (JSON.parse(image) as ImageOptions),
-    state: JSON.parse(state) as UploadState,
-    work: JSON.parse(work) as Work,
-  };
+export function parseRow({ json }: { json: string }): UploadRow {
+  const row = JSON.parse(json) as UploadRow;
+  row.location = row.location === '' ? row.path : Buffer.from(row.location as string, 'hex');
+  return row;
 }
 
 /** A fresh start for a row that the user sends again. What may be on the server is never forgotten. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { isFinished, type UploadState } from '../../../shared/upload.ts';
+import { isFinished, type StateKind, type UploadState } from '../../../shared/upload.ts';
 import type { Clock } from '../../pipeline/clock.ts';
 import type { Limits } from '../../pipeline/limits.ts';
 import type { Database } from './database.ts';
 import { Tallies, UNFINISHED, type Tally } from './tallies.ts';
 import { listView, type View } from './view.ts';
-import { parseRow, ROW_COLUMNS, type StoredRow, type UploadRow } from './upload-row.ts';
+import { parseRow, ROW_AS_JSON, type UploadRow } from './upload-row.ts';
 
 export type NewRow = Omit<UploadRow, 'id' | 'key' | 'confirmed' | 'work' | 'finishedAt'> & { key?: string };
 
@@ -13,6 +13,8 @@ export type NewRow = Omit<UploadRow, 'id' | 'key' | 'confirmed' | 'work' | 'fini
 export const WEIGHTS = { small: 0, medium: 1, large: 2 } as const;
 
 const RECHECK_UNCONFIRMED_MS = 30_000;
+/** With a bare parameter as its limit, SQLite plans a statement anew on every run. */
+const BOUND_LIMIT = 'LIMIT ? + 0';
 const REQUEUE = `kind = 'queued', state = '{"kind":"queued"}', retry_at = NULL, hold_key = NULL`;
 
 /** Held uploads that share this are mended together. */
@@ -151,7 +153,7 @@ export class UploadTable {
     )[0];
   }
 
-  withKeys(keys: string[]): { id: number; key: string; kind: StoredRow['kind'] }[] {
+  withKeys(keys: string[]): { id: number; key: string; kind: StateKind | 'removed' }[] {
     return this.#database.all(
       'SELECT id, key, kind FROM uploads WHERE key IN (SELECT value FROM json_each(?))',
       JSON.stringify(keys),
@@ -169,14 +171,14 @@ export class UploadTable {
   }
 
   nextQueued(destinationId: number, weight: number, count: number): UploadRow[] {
-    const condition = `kind = 'queued' AND runs = 1 AND destination_id = ? AND weight = ? ORDER BY priority DESC, id LIMIT ?`;
+    const condition = `kind = 'queued' AND runs = 1 AND destination_id = ? AND weight = ? ORDER BY priority DESC, id ${BOUND_LIMIT}`;
     return this.#rows(condition, destinationId, weight, count);
   }
 
   /** Waiting, unconfirmed and cancelling rows whose time has come. */
   due(now: number, count: number): UploadRow[] {
     return this.#rows(
-      'retry_at IS NOT NULL AND runs = 1 AND retry_at <= ? ORDER BY retry_at LIMIT ?',
+      `retry_at IS NOT NULL AND runs = 1 AND retry_at <= ? ORDER BY retry_at ${BOUND_LIMIT}`,
       now,
       count,
     );
@@ -220,7 +222,7 @@ export class UploadTable {
 
   #rows(condition: string, ...values: (string | number | Buffer | null)[]): UploadRow[] {
     return this.#database
-      .all<StoredRow>(`SELECT ${ROW_COLUMNS} FROM uploads WHERE ${condition}`, ...values)
+      .all<{ json: string }>(`SELECT ${ROW_AS_JSON} FROM uploads WHERE ${condition}`, ...values)
       .map(parseRow);
   }
 
