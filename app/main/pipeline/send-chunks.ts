@@ -79,7 +79,8 @@ async function sendChunk(
     source.release?.(session.offset);
     pass.onConfirmed(session);
   } catch (error) {
-    if (error instanceof PayloadTooLargeError && !error.fromS5w) pass.onTooLarge?.(length);
+    // A chunk that was dropped carries the error of the one before it.
+    if (!signal.aborted && error instanceof PayloadTooLargeError && !error.fromS5w) pass.onTooLarge?.(length);
     throw isAhead && isProxyObjection(error) ? new HeldChunkDropped('refused') : error;
   } finally {
     slot.release();

@@ -1,10 +1,11 @@
 import { FULL_ACCESS, type BucketCheck } from '../../shared/entities.ts';
 import { ProblemError } from '../../shared/problem.ts';
+import { problemOf } from '../pipeline/classify.ts';
 import type { Clock } from '../pipeline/clock.ts';
 import type { Limits } from '../pipeline/limits.ts';
 import { Link } from '../pipeline/link.ts';
 import type { S5wApi } from '../s5w/api.ts';
-import { Gate } from './gate.ts';
+import { concernsConnection, Gate } from './gate.ts';
 import { Recent } from './recent.ts';
 import { RemoteFolder } from './remote-folder.ts';
 
@@ -20,6 +21,7 @@ export class Bucket {
   freeBytes = Infinity;
   /** The server has refused for the quota, and no room has come free since. */
   isFull = false;
+  onGateClosed: () => void = () => {};
   readonly #folders = new Map<string | null, RemoteFolder>();
   readonly #clock: Clock;
   readonly #signal: AbortSignal;
@@ -42,6 +44,13 @@ export class Bucket {
     if (!folder)
       this.#folders.set(name, (folder = new RemoteFolder(this.api, name, this.#clock, this.#signal)));
     return folder;
+  }
+
+  /** To be called before the failed request's slot is released, so that no waiting upload takes it. */
+  noteFailure(error: unknown): void {
+    if (!concernsConnection(problemOf(error))) return;
+    this.gate.close(error);
+    this.onGateClosed();
   }
 
   noteStored(bytes: number): void {

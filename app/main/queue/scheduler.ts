@@ -86,6 +86,7 @@ export class Scheduler {
   #round(): void {
     const { clock, uploads } = this.#engine;
     const now = clock.now();
+    for (const bucket of this.#running.keys()) if (!bucket.gate.isOpen) this.#holdBack(bucket);
     const wakeTimes = [
       this.#startDue(now),
       ...(this.#isPaused ? [] : [this.#tryHeld(now), ...this.#startQueued(now)]),
@@ -96,6 +97,17 @@ export class Scheduler {
     if (wakeAt < Infinity && !this.#isRoundNear && !this.#isHalted)
       this.#roundAfter(Math.min(60_000, Math.max(1, wakeAt - now)));
     this.onRound();
+  }
+
+  /** Sends the uploads that have passed a closed gate back to wait. A large file under way stops only if the server asks. */
+  #holdBack(bucket: Bucket): void {
+    const isThrottled = bucket.gate.hold?.problem.code === 'throttled';
+    for (const job of this.jobs.values()) {
+      const { phase, row, bucket: itsBucket } = job.trip;
+      if (itsBucket !== bucket || job.isQuiet || job.isCancelling) continue;
+      const isAboutToSend = phase === 'preparing' && row.size <= this.#engine.limits.singleRequest;
+      if (isAboutToSend || (isThrottled && phase === 'sending')) job.stop();
+    }
   }
 
   #startDue(now: number): number | undefined {
@@ -163,6 +175,7 @@ export class Scheduler {
   #launch(row: UploadRow, bucket: Bucket, kind: Kind): void {
     const job = new Job(this.#engine, row, this.#observer);
     const counts = this.#countsOf(bucket);
+    bucket.onGateClosed = () => this.#holdBack(bucket);
     counts[kind] += 1;
     this.jobs.set(row.id, job);
     // Any other error is a bug, and ends the worker; the service restarts it from what is on disk.

@@ -115,7 +115,12 @@ class Walk {
     try {
       found.facts = await this.#disk.stat(location);
     } catch (error) {
-      return isExcluded ? undefined : { ...found, problem: localFileProblem(error, path) };
+      if (isExcluded) return undefined;
+      const isBrokenLink =
+        isLink && ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
+      return isBrokenLink
+        ? { ...found, skip: 'not-a-file' }
+        : { ...found, problem: localFileProblem(error, path) };
     }
     // A link can lead in a circle, or out to files that the user never meant to send.
     if (found.facts.kind === 'folder') return isLink ? { ...found, skip: 'folder-link' } : found;

@@ -136,6 +136,8 @@ export class UploadTable {
 
   /** The row that already stands for this file: one of the same batch, or else an unfinished one for the same place. */
   findSame({ path, location, name, image, batchId, destinationId }: NewRow): UploadRow | undefined {
+    // Most paths are new, and this tells so at a tenth of the cost.
+    if (!this.#database.get('SELECT 1 FROM uploads WHERE path = ?', path)) return undefined;
     return this.#rows(
       `path = ? AND raw_path IS ? AND name = ? AND image IS ? AND (batch_id = ? OR (
         kind IN (${UNFINISHED}, 'failed') AND kind != 'cancelling' AND destination_id IN (
