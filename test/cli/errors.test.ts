@@ -105,6 +105,15 @@ describe.concurrent('each cause gets one clear sentence', () => {
     expect(statesOf((await s5w(['resume', '--json'])).lines)).toEqual(['a.bin done', 'b.bin done']);
   });
 
+  test('a stream that a wrong token stops fails with that cause', async (context) => {
+    const { upload } = await setUp(context);
+    const result = await upload(['-', '--name', 'x', '--size', '9'], {
+      input: null,
+      env: { S5W_TOKEN: WRONG_TOKEN },
+    });
+    expect(result).toMatchObject({ status: 1, lines: [{ state: 'failed', code: 'token-invalid' }] });
+  });
+
   test('a read-only token', async (context) => {
     const { upload, proxy } = await withTwoFiles(context);
     const readOnly = faults.rewrite((check) => ({ ...check, access: { id: 1, name: 'BASIC' } }));

@@ -1,7 +1,7 @@
 import { refuse } from './causes.ts';
 
-export function explainListenError(error: NodeJS.ErrnoException & { port?: number }): never {
-  if (error.syscall !== 'listen') throw error;
+export function explainFailedStart(error: NodeJS.ErrnoException & { port?: number }): never {
+  if (error.syscall !== 'listen') refuse(error.message);
   const cause = error.code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${error.code})`;
   refuse(`Port ${error.port} ${cause}. Choose another with --port; 0 takes any free one.`);
 }

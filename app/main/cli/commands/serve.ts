@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { startLocalServer, type LocalServer } from '../../local-server/index.ts';
 import { EXIT, untilStopped, type Context } from '../context.ts';
-import { explainListenError } from '../listening.ts';
+import { explainFailedStart } from '../listening.ts';
 
 /** The same port each time keeps a saved login working. */
 const USUAL_PORT = 9090;
@@ -25,7 +25,7 @@ export async function serve(
       if (options.port !== undefined || error.code !== 'EADDRINUSE') throw error;
       return start(0);
     })
-    .catch(explainListenError);
+    .catch(explainFailedStart);
   const { url, token, bucketId } = server;
   output.result({ url, token, bucketId, directory }, `Serving ${directory} at ${url}. Ctrl-C stops it.`);
   output.text('To use it from another terminal:');

@@ -8,7 +8,7 @@ import { browse } from '../browser-host/browse.ts';
 import { startBrowserHost } from '../browser-host/server.ts';
 import { refuse } from '../causes.ts';
 import { EXIT, untilStopped, type Context } from '../context.ts';
-import { explainListenError } from '../listening.ts';
+import { explainFailedStart } from '../listening.ts';
 import { withSession, type ConnectionOptions } from '../session.ts';
 
 function desktopOnly(): never {
@@ -40,7 +40,7 @@ export function ui(context: Context, options: ConnectionOptions & { port?: numbe
   return withSession(context, options, needs, async ({ service }) => {
     started.resolve(service);
     const server = await startBrowserHost(service, { port: options.port ?? 0, rendererDirectory }).catch(
-      explainListenError,
+      explainFailedStart,
     );
     output.result({ url: server.link }, `Open ${server.link}`);
     output.text('Whoever has this link can read your files through it. Ctrl-C stops; the queue is kept.');

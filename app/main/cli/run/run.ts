@@ -33,8 +33,9 @@ function isSettled({ activity }: Summary): boolean {
   return activity === 'idle' || activity === 'blocked';
 }
 
-function showsServerAnswered({ state, confirmedBytes }: Upload): boolean {
-  if (state.kind === 'active') return state.phase === 'sending';
+function showsServerAnswered({ state, confirmedBytes, inDoubt }: Upload): boolean {
+  if (inDoubt) return true;
+  if (state.kind === 'active') return state.phase !== 'preparing' && state.phase !== 'hashing';
   return state.kind === 'done' || (state.kind === 'skipped' ? state.file !== undefined : confirmedBytes > 0);
 }
 
@@ -53,6 +54,7 @@ export class Run {
   #scope: Scope | undefined;
   #bars: ProgressBars | undefined;
   #lastProgressAt = 0;
+  #isClosing = false;
   #wake = (): void => {};
 
   /** Call it before anything is added. `endless` is for a command that has no end of its own. */
@@ -103,6 +105,7 @@ export class Run {
     for await (const upload of getUploads(this.#session, unreported)) this.#see(upload);
     if (!signal.aborted) await Promise.all([this.report.linksMade(), scope.tidy?.()]);
     // Uploads go on until the queue has closed, and its last events tell how they stand.
+    this.#isClosing = true;
     await this.#session.service.close();
     await this.report.linksMade();
     this.#bars?.clear();
@@ -161,6 +164,8 @@ export class Run {
     if (state.kind === 'active' || state.kind === 'waiting') this.#underWay.set(id, upload);
     else this.#underWay.delete(id);
     const outcome = finalOutcome(upload);
+    // Closing cuts a stream off, but the user needs to know why the command had to close.
+    if (this.#isClosing && outcome?.code === 'stream-cut' && this.#unfinished.has(id)) return;
     if (outcome || state.kind === 'cancelled' || state.kind === 'cancelling') {
       this.#unfinished.delete(id);
       this.#mostBytesSent.delete(id);
