@@ -50,6 +50,8 @@ export interface Summary {
   /** When bytes were last confirmed or hashed, or an upload last ended. */
   lastProgressAt: number;
   holds: Hold[];
+  /** Whether a server that the unfinished uploads go to has answered since this process began. */
+  hasAnswered?: boolean;
   /** Changes when uploads are added or removed, or many change at once: rows read earlier are then stale. */
   revision: number;
 }

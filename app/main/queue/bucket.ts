@@ -21,6 +21,7 @@ export class Bucket {
   freeBytes = Infinity;
   /** The server has refused for the quota, and no room has come free since. */
   isFull = false;
+  hasAnswered = false;
   onGateClosed: () => void = () => {};
   readonly #folders = new Map<string | null, RemoteFolder>();
   readonly #clock: Clock;
@@ -70,6 +71,7 @@ export class Bucket {
   async #askCheck(): Promise<BucketCheck> {
     const storedBefore = this.#storedBytes;
     const check = await this.api.check({ signal: this.#signal });
+    this.hasAnswered = true;
     if (check.access.id < FULL_ACCESS) throw new ProblemError('token-read-only');
     const freeBytes = check.bytes.free - (this.#storedBytes - storedBefore);
     if (freeBytes > this.freeBytes) this.isFull = false;

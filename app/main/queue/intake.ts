@@ -28,7 +28,7 @@ export function saveDrop({ batches, clock }: Engine, input: Drop, onlyChanged: b
   const { paths, under = null, destination, bucketId, isPublic, exclude, name, image } = normalized(input);
   // A watched folder keeps to what the user once agreed to, however its destination has changed since.
   const destinationId =
-    (onlyChanged ? batches.latestBindingOf(destination) : undefined) ??
+    (onlyChanged && isPublic === undefined ? batches.latestBindingOf(destination) : undefined) ??
     batches.bindingFor(destination, bucketId, isPublic);
   const batch = batches.addBatch(
     destinationId,

@@ -9,6 +9,7 @@ import {
   type Totals,
 } from '../../shared/summary.ts';
 import type { Destination, Upload } from '../../shared/upload.ts';
+import type { Bucket } from './bucket.ts';
 import type { Engine } from './engine.ts';
 import type { Job } from './job.ts';
 import type { Scanner } from './scanner.ts';
@@ -125,6 +126,7 @@ export class Overview {
       secondsLeft: scanning ? null : this.#speed.secondsFor(bytesLeft),
       lastProgressAt: this.lastProgressAt,
       holds: this.#holds(toSend, open),
+      hasAnswered: open.some(({ destinationId }) => this.#bucketOf(destinationId).hasAnswered),
       revision: this.revision,
     };
   }
@@ -167,7 +169,11 @@ export class Overview {
   }
 
   #gateHold(destinationId: number): { problem: Problem; retryAt: number } | undefined {
-    return this.#engine.bucketFor(this.#destination(destinationId).connectionId).gate.hold;
+    return this.#bucketOf(destinationId).gate.hold;
+  }
+
+  #bucketOf(destinationId: number): Bucket {
+    return this.#engine.bucketFor(this.#destination(destinationId).connectionId);
   }
 
   #totals(tallies: Tally[], includes: (row: UploadRow) => boolean): Totals {
