@@ -2,12 +2,15 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mendGlobalGitInstall } from './global-git-install.js';
 import { NODE_MAJOR, pinnedNode } from '../bin/pinned-node.js';
 
 const root = join(import.meta.dirname, '..');
 const read = (file) =>
   existsSync(join(root, file)) ? JSON.parse(readFileSync(join(root, file), 'utf8')) : {};
 const hasNode = () => Number.parseInt(process.versions.node) >= NODE_MAJOR || pinnedNode() !== undefined;
+
+const finishGlobalInstall = mendGlobalGitInstall(root, read('package.json'));
 
 const isComplete = Object.entries(read('package-lock.json').packages).every(
   ([folder, { version, optional }]) => optional || read(join(folder, 'package.json')).version === version,
@@ -33,3 +36,4 @@ if (!hasNode()) {
   console.error(`npm has no Node.js ${NODE_MAJOR} for this system. Install it, and run the command again.`);
   process.exit(1);
 }
+finishGlobalInstall?.();

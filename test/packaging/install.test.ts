@@ -39,7 +39,15 @@ test.for([
   const home = tempFolder();
   writeFileSync(join(home, 'package.json'), '{ "type": "module" }');
   const where = scope === 'global' ? ['--global', '--prefix', home] : [];
-  await run(home, ['npm', 'install', '--prefer-offline', '--no-audit', ...where, await SOURCES[source]()]);
+  await run(home, [
+    'npm',
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    '--loglevel=error',
+    ...where,
+    await SOURCES[source](),
+  ]);
   const packages = join(
     home,
     scope === 'global' ? 'lib/node_modules/s5w-uploader/node_modules' : 'node_modules',
