@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CONTENT_SECURITY_POLICY } from '../../app/main/service/content-security-policy.ts';
+import { startTunnel } from '../reliability/middleboxes.ts';
 import { tempFolder } from '../support/files.ts';
 import { start, startConnected } from './setting.ts';
 
@@ -58,6 +59,15 @@ test('the token is in no file, not even the diagnostics, and not in the window',
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
   expect(JSON.stringify([state, saved])).not.toContain(server.token);
+});
+
+test("requests go through the system's proxy", async ({ onTestFinished }) => {
+  const proxy = await startTunnel('http://127.0.0.1:1');
+  onTestFinished(proxy.close);
+  const app = await start({ proxy: `PROXY ${new URL(proxy.url).host}; DIRECT` });
+  const saving = app.call('connections.save', { address: 'https://files.invalid', token: 's5w_token' });
+  await expect(saving).rejects.toThrow('proxy-refused');
+  expect(proxy.asked).toContain('files.invalid:443');
 });
 
 test('on stock GNOME without a keyring, there is no keychain and closing the window quits', async () => {

@@ -71,7 +71,6 @@ async function run(): Promise<Running> {
   const presence: Presence = new Presence(service, openDesktop(window, act), onError);
   await presence.start();
 
-  // `resume` comes first: as the first listener, `shutdown` would not be given time on Linux.
   powerMonitor.on('resume', () => presence.wake());
   powerMonitor.on('shutdown', () => app.quit());
 
