@@ -76,6 +76,8 @@ describe('names', () => {
     ['  a/b\\c\td.txt ', 'some text', 'a-b-c-d.txt'],
     ['README', 'some text', 'README.txt'],
     ['notes.md', 'some text', 'notes.md'],
+    ['cars.txt', 'BMW and other cars', 'cars.txt'],
+    ['wide.txt', Buffer.from('\ufeffsome text', 'utf16le'), 'wide.txt'],
     ['a.jpg', PNG, 'a.png'],
     ['a.PNG', PNG, 'a.PNG'],
     ['scan.2024', PNG, 'scan.2024.png'],

@@ -30,14 +30,16 @@ export async function sniff(head: Buffer, name: string): Promise<ContentType> {
   if (head.length === 0) return { mime: 'application/x-empty', extension: named };
   // Content that only begins like an archive can fail to parse; it is stored all the same.
   const found = await fileTypeFromBuffer(head).catch(() => undefined);
-  if (found) {
+  const looksLikeText = isText(head);
+  // Some signatures are plain letters, such as `BM` and `GIF`, with which a text can begin too.
+  if (found && (!looksLikeText || found.ext === 'pdf')) {
     const { extension } = splitExtension(`.${found.ext}`);
     return {
       mime: found.mime,
       extension: CORRECTED.has(extension) ? (SPELLING[extension] ?? extension) : named,
     };
   }
-  if (!isText(head)) return { mime: 'application/octet-stream', extension: named };
+  if (!looksLikeText) return { mime: 'application/octet-stream', extension: named };
   const hinted = send.mime.getType(named) ?? '';
   return { mime: /^text\/|json|xml/.test(hinted) ? hinted : 'text/plain', extension: named || 'txt' };
 }

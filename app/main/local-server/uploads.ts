@@ -1,5 +1,13 @@
 import { createHash, randomUUID, type Hash } from 'node:crypto';
-import { createReadStream, linkSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  createReadStream,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import type { Blobs } from './blobs.ts';
 import { SNIFFED_BYTES } from './content-type.ts';
@@ -142,11 +150,9 @@ export class Uploads {
       const hash = await this.#hashOf(id);
       if ((upload.sha256 ?? hash) !== hash) refuse(422, 'Uploaded data does not match the declared checksum');
       if (upload.wantsImageWork) refuseImageWork();
-      // A link, not a rename: a crash before the commit must leave the upload whole.
       const saveAs = (blobPath: string): void => {
-        this.get(id);
-        rmSync(blobPath, { force: true });
-        linkSync(path, blobPath);
+        if (!this.#find(id)) refuseMissing();
+        renameSync(path, blobPath);
       };
       return await this.#files.create(upload, head, { hash, size, saveAs });
     } finally {
