@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFile, chmod, rename, symlink, truncate, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { findProgram } from '../../scripts/programs.ts';
 import { faults } from '../support/fault-proxy.ts';
 import { MIB, seededBytes, sha256, sha256OfFile, tempFolder } from '../support/files.ts';
 import { FOLDER, isLaterChunk, LARGE, SMALL, test, type Scene } from './scene.ts';
@@ -59,7 +60,12 @@ test('a folder that has gone holds its upload until it is back', async ({ scene 
 });
 
 test('an unreadable file does not stop the others', async ({ scene, skip }) => {
-  skip(process.platform === 'win32' || process.getuid!() === 0, 'file modes do not bind this user');
+  const isRoot = process.getuid?.() === 0;
+  skip(
+    process.platform === 'win32' || (isRoot && !findProgram('setpriv')),
+    'file modes do not bind this user',
+  );
+  if (isRoot) scene.wrapper.push('setpriv', '--bounding-set=-dac_override,-dac_read_search');
   await chmod((await scene.file('a.bin', SMALL)).path, 0);
   await scene.file('b.bin', SMALL);
   const { lines } = await scene.upload(scene.directory);

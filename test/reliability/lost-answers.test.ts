@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { PNG } from '../contract/target.ts';
 import { faults, type Fault } from '../support/fault-proxy.ts';
 import { seededBytes } from '../support/files.ts';
 import { ALWAYS, FOLDER, LARGE, SMALL, test } from './scene.ts';
@@ -59,6 +60,26 @@ test('a second copy, made by a server that took longer than 30 s, is reported', 
   const { lines } = await scene.upload((await scene.file('a.bin', SMALL)).path);
   const [first, second] = await scene.stored();
   expect(lines).toMatchObject([{ state: 'done', file: { id: second.id }, secondCopy: { id: first.id } }]);
+});
+
+test('a complete that is never answered counts as a lost answer', async ({ scene }) => {
+  const file = await scene.file('a.bin', LARGE);
+  scene.proxy.on('complete', ({ forward }) => forward());
+  await scene.expectArrived(await scene.upload(file.path), file);
+  expect(scene.proxy.requests('complete')).toHaveLength(1);
+});
+
+test('a processed image whose answer was lost is unconfirmed, and is not sent again', async ({ scene }) => {
+  await writeFile(join(scene.directory, 'photo.png'), PNG);
+  // The built-in server has no encoder, so the result of one is put in its place.
+  scene.proxy.on('single', async ({ receive, reset }) => {
+    await receive();
+    await scene.server.putFile(FOLDER, 'photo.webp', seededBytes(40));
+    reset();
+  });
+  const { lines } = await scene.upload('photo.png', '--image-format', 'webp');
+  expect(lines).toMatchObject([{ state: 'unconfirmed', code: 'image-unconfirmed' }]);
+  expect(scene.proxy.requests('single')).toHaveLength(1);
 });
 
 test("someone else's file of that name is not taken for ours", async ({ scene }) => {

@@ -26,6 +26,33 @@ test('a slow link that still moves is never cut', async ({ scene }) => {
   expect(scene.proxy.bodyBytes()).toBeLessThan(file.size + 10 * KIB);
 });
 
+test('after a sleep that outlasts its patience and its connections, it goes on', async ({ scene, skip }) => {
+  skip(process.platform === 'win32');
+  const file = await scene.file('a.bin', LARGE);
+  scene.proxy.on(isLaterChunk, faults.silence());
+  const running = scene.upload(file.path, '--give-up-after', '20');
+  await scene.proxy.waitFor(isLaterChunk);
+  running.child.kill('SIGSTOP');
+  await sleep(32_000);
+  scene.proxy.resetConnections();
+  running.child.kill('SIGCONT');
+  await scene.expectArrived(await running, file);
+  scene.expectNothingResent();
+});
+
+test('an idle connection that is closed under it costs no confirmed byte', async ({ scene }) => {
+  const file = await scene.file('a.bin', LARGE, 'stream');
+  const content = seededBytes(LARGE, 'stream');
+  const running = scene.upload('-', '--name', 'a.bin', '--size', String(LARGE));
+  running.child.stdin.write(content.subarray(0, 5 * MIB));
+  await scene.proxy.waitFor(isAccepted);
+  await sleep(1000);
+  scene.proxy.resetConnections();
+  running.child.stdin.end(content.subarray(5 * MIB));
+  await scene.expectArrived(await running, file);
+  scene.expectNothingResent();
+});
+
 test('an outage in mid-file is waited out with few attempts, and the session goes on', async ({ scene }) => {
   const { proxy } = scene;
   const file = await scene.file('a.bin', LARGE);

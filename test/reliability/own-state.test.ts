@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'vitest';
+import { findProgram } from '../../scripts/programs.ts';
+import { KIB } from '../support/files.ts';
 import { LARGE, SMALL, test, type Scene } from './scene.ts';
 
 function stateFiles(scene: Scene, pattern: RegExp): string[] {
@@ -39,4 +41,18 @@ test('a queue from a newer version is refused untouched', async ({ scene }) => {
   const result = await scene.upload((await scene.file('b.bin', SMALL)).path);
   expect(result).toMatchObject({ status: 1, lines: [{ code: 'state-newer' }] });
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test('a state folder that cannot grow ends the command with the cause, and nothing is doubled', async ({
+  scene,
+  skip,
+}) => {
+  skip(!findProgram('prlimit'), 'prlimit is not installed');
+  const files = await Promise.all(Array.from({ length: 60 }, (_, index) => scene.file(`${index}.bin`, 100)));
+  scene.wrapper.push('prlimit', `--fsize=${256 * KIB}`);
+  const { status, stderr } = await scene.upload(scene.directory);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/queue cannot be saved|disk that holds the queue is full/);
+  scene.wrapper.length = 0;
+  await scene.expectArrived(await scene.upload(scene.directory), ...files);
 });

@@ -27,6 +27,8 @@ async function startScene() {
   await server.createFolder(FOLDER);
   const proxy = await startFaultProxy(server.url);
   const directory = tempFolder();
+  /** A program, with its arguments, that runs the command under some restriction. */
+  const wrapper: string[] = [];
   const children = new Set<ChildProcess>();
   const env: Record<string, string | undefined> = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/_proxy$|^S5W_/i.test(name))),
@@ -37,7 +39,8 @@ async function startScene() {
 
   /** The promise of the command's result, with `child` and `kill` for use meanwhile. */
   function run(...args: string[]) {
-    const child = spawn(process.execPath, [COMMAND, ...args, '--json'], { env, cwd: directory });
+    const [program, ...words] = [...wrapper, process.execPath, COMMAND, ...args, '--json'];
+    const child = spawn(program, words, { env, cwd: directory });
     children.add(child);
     child.stdin.on('error', () => {});
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
@@ -60,6 +63,7 @@ async function startScene() {
     proxy,
     directory,
     env,
+    wrapper,
     run,
     upload,
     stored,
