@@ -1,5 +1,6 @@
 import { createRoot } from 'react-dom/client';
-import { App } from './shell/app.tsx';
+import { problemIn } from './bridge/bridge.ts';
+import { App, Failure } from './shell/app.tsx';
 import { startSync } from './shell/sync.ts';
 import './styles/base.css';
 import './styles/controls.css';
@@ -11,4 +12,10 @@ import './styles/pages.css';
 import './styles/contents.css';
 
 startSync();
-createRoot(document.getElementById('root')!).render(<App />);
+const root = createRoot(document.getElementById('root')!, {
+  onUncaughtError(error) {
+    reportError(error);
+    root.render(<Failure problem={problemIn(error)} />);
+  },
+});
+root.render(<App />);

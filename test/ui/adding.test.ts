@@ -134,8 +134,11 @@ describe.concurrent('adding files', () => {
     await Promise.all([writeFile(photo, PNG), writeFile(other, Buffer.concat([PNG, PNG]))]);
     await press('Image options');
     await dialog.getByText('WebP', { exact: true }).click();
-    await dialog.getByLabel('Max width').fill('800');
+    await dialog.getByLabel('Max width').fill('8');
     await answer('Save');
+    await sees(dialog, 'Enter a whole number from 16 to 10,000.');
+    await dialog.getByLabel('Max width').fill('800');
+    await dialog.getByLabel('Max width').press('Enter');
     await button('Next drop: WebP · up to 800 × ∞').waitFor();
 
     await drop(photo, (await file('notes.bin')).path);

@@ -72,6 +72,16 @@ describe.concurrent('on the desktop’s bridge', () => {
       .toEqual([{ action: 'upload-again', ids: [idOf('doubt.png')] }]);
   });
 
+  test('new rows at the top leave a scrolled list where it is', async (context) => {
+    const { list, row, setQueue, filter, sees } = await stagedWindow(context);
+    await list.evaluate((element) => element.scrollTo(0, 400));
+    const before = await row('doubt.png').boundingBox();
+    await setQueue([...uploads, ...[201, 202].map((id) => ({ ...uploads[0]!, id, name: `${id}.bin` }))]);
+    await sees(filter('All'), '25');
+    await context.expect.poll(() => list.evaluate((element) => element.scrollTop)).toBe(520);
+    await context.expect.poll(() => row('doubt.png').boundingBox()).toEqual(before);
+  });
+
   test('Russian has its own plurals, units and problem sentences', async (context) => {
     const { page, emit, sees, toasts, row } = await stagedWindow(context, { locale: 'ru-RU' });
     await sees(row('interview.mov'), /1,2 из 4,0\sГБ · 38\sМБ\/с · осталось 1\sмин/);

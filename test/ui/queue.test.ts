@@ -136,6 +136,13 @@ describe.concurrent('the queue', () => {
 
     await press(/^Speed limit/);
     await choose('Other limit or timetable…');
+    const limit = dialog.getByLabel('Speed limit, MB/s');
+    await limit.fill('1,000');
+    await limit.press('Enter');
+    await sees(dialog, 'Enter a number such as 0.5 or 20');
+    await limit.fill(' 0,2');
+    await limit.press('Enter');
+    await sees(page.locator('footer'), 'Up to 200 kB/s');
     await answer('Add rule');
     for (const day of ['Sat', 'Sun']) await answer(day);
     await dialog.getByRole('spinbutton', { name: /hour.*Until/ }).click();
@@ -144,7 +151,7 @@ describe.concurrent('the queue', () => {
     await page.getByRole('option', { name: 'Paused' }).click();
     await sees(banners, 'Uploads are paused by the timetable.');
 
-    await dialog.getByLabel('Speed limit, MB/s').fill('');
+    await limit.fill('');
     await answer('Remove rule');
     await answer('Close');
     await sees(row('slow.bin'), 'Done');

@@ -113,7 +113,7 @@ export async function stagedWindow(context: TestContext, options: BrowserContext
     emit,
     setState,
     called: (name: CommandName) => calls.filter((call) => call.name === name).map(({ input }) => input),
-    setQueue(next: Upload[], more: Partial<Summary> = {}) {
+    setQueue: (next: Upload[], more: Partial<Summary> = {}) => {
       rows = next;
       summary = data.summaryOf(rows, more);
       return emit({ type: 'queue', uploads: rows, groups: [], summary });

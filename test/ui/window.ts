@@ -4,7 +4,7 @@ export type AppWindow = ReturnType<typeof windowOf>;
 
 /** The window as a user finds things in it: by role and by words. */
 export function windowOf(page: Page) {
-  const dialog = page.locator('[aria-modal], .modal [role$=dialog]').last();
+  const dialog = page.locator('.modal [role$=dialog]').last();
   const list = page.getByRole('treegrid');
   const button = (name: string | RegExp, within: Locator | Page = page) =>
     within.getByRole('button', { name, exact: true }).first();

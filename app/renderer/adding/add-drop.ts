@@ -52,7 +52,7 @@ async function acceptsQuota({ paths, loose }: Drop, { connectionId }: Destinatio
 function firstConnection(): Promise<void> {
   return new Promise((resolve) => {
     if (app().connections.length > 0) return resolve();
-    toast({ text: t('connectFirst') });
+    toast({ text: t('connectFirst'), tone: 'accent' });
     const stop = useMaybeApp.subscribe((state) => {
       if (!state?.connections.length) return;
       stop();
@@ -72,7 +72,8 @@ let agreeing: Promise<Place | undefined> | null = null;
 
 /** The one way into the queue, for drops, picks, pastes and files from the system. */
 export async function addDrop(drop: Drop): Promise<void> {
-  if (drop.paths.length + drop.loose.length === 0) return toast({ text: t('nothingToUpload') });
+  if (drop.paths.length + drop.loose.length === 0)
+    return toast({ text: t('nothingToUpload'), tone: 'accent' });
   const place = await (agreeing ??= agreeOnPlace().finally(() => (agreeing = null)));
   if (!place) return;
   const { destination } = place;

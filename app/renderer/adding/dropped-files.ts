@@ -51,7 +51,7 @@ async function readEntry(entry: FileSystemEntry, dropId: string, into: LooseFile
       await Promise.all(entries.map((child) => readEntry(child, dropId, into)));
     }
   } catch (error) {
-    toast({ text: problemText(unreadable(relativePath, error).problem), failed: true });
+    toast({ text: problemText(unreadable(relativePath, error).problem), tone: 'danger' });
   }
 }
 
@@ -97,6 +97,6 @@ export async function spool(loose: LooseFile[]): Promise<string[]> {
   });
   const failed = paths.filter((each) => each.length === 0).length;
   if (failure)
-    toast({ text: `${t('notAdded', { count: failed })} ${problemText(failure.problem)}`, failed: true });
+    toast({ text: `${t('notAdded', { count: failed })} ${problemText(failure.problem)}`, tone: 'danger' });
   return [...new Set(paths.flat())];
 }

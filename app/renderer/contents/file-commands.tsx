@@ -27,7 +27,7 @@ async function forEachFile<Value>(
     try {
       results.push(await work(id));
     } catch (error) {
-      toast({ text: `${name}: ${problemText(problemIn(error))}`, failed: true });
+      toast({ text: `${name}: ${problemText(problemIn(error))}`, tone: 'danger' });
     }
   }
   return results;
@@ -66,7 +66,7 @@ function RenameDialog({ connectionId, file, close }: RemoteFile & { close: Close
 async function download(connectionId: string, files: StoredFile[]): Promise<void> {
   const [directory] = await pickLocal('one-folder');
   if (!directory) return;
-  toast({ text: t('downloading', { count: files.length }) });
+  toast({ text: t('downloading', { count: files.length }), tone: 'accent', lasting: true });
   const [first, ...more] = await forEachFile(files, (fileId) =>
     ask('files.download', { connectionId, fileId, directory }),
   );

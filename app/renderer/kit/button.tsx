@@ -31,14 +31,18 @@ export function Button({
   );
 }
 
-/** Its label is read out and shown as a tooltip. */
-export function IconButton({ className = '', ...props }: Props & { icon: LucideIcon }): ReactNode {
+/** For a button whose label is hidden, always or in a narrow window. */
+export function HintedButton(props: Props): ReactNode {
   return (
     <TooltipTrigger delay={500}>
-      <Button look="quiet" {...props} className={`icon-only ${className}`} />
+      <Button {...props} />
       <Tooltip className="tooltip" offset={6} placement="bottom">
         {props.label}
       </Tooltip>
     </TooltipTrigger>
   );
+}
+
+export function IconButton({ className = '', ...props }: Props & { icon: LucideIcon }): ReactNode {
+  return <HintedButton look="quiet" {...props} className={`icon-only ${className}`} />;
 }

@@ -4,7 +4,7 @@ import * as Aria from 'react-aria-components';
 import { t } from '../texts/texts.ts';
 import { attempt } from './toasts.tsx';
 
-interface Labelled {
+export interface Labelled {
   label: string;
   hint?: string;
   placeholder?: string;
@@ -31,43 +31,8 @@ export function TextField(props: Labelled & Aria.TextFieldProps & { lines?: numb
         <Aria.Input className="input" placeholder={placeholder} />
       )}
       <Hint text={hint} />
+      <Aria.FieldError className="hint danger" />
     </Aria.TextField>
-  );
-}
-
-interface NumberProps extends Labelled {
-  /** `null` is an empty field. */
-  value: number | null;
-  onChange: (value: number | null) => unknown;
-  min: number;
-  max: number;
-  decimals?: number;
-}
-
-export function NumberField({
-  label,
-  hint,
-  placeholder,
-  value,
-  onChange,
-  min,
-  max,
-  decimals = 0,
-}: NumberProps): ReactNode {
-  return (
-    <Aria.NumberField
-      className="field"
-      value={value ?? NaN}
-      minValue={min}
-      maxValue={max}
-      isWheelDisabled
-      formatOptions={{ maximumFractionDigits: decimals, useGrouping: false }}
-      onChange={(next) => attempt(() => onChange(Number.isNaN(next) ? null : next))}
-    >
-      <Aria.Label>{label}</Aria.Label>
-      <Aria.Input className="input" placeholder={placeholder} />
-      <Hint text={hint} />
-    </Aria.NumberField>
   );
 }
 

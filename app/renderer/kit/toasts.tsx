@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import { CircleAlert, CircleCheck, Info, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
   Button,
@@ -11,28 +11,32 @@ import {
 import { problemIn } from '../bridge/bridge.ts';
 import { problemText, t } from '../texts/texts.ts';
 
+const ICONS = { success: CircleCheck, accent: Info, danger: CircleAlert };
+
 interface Message {
   text: string;
-  failed?: boolean;
+  tone?: keyof typeof ICONS;
   /** For something that the user may need to write down, such as a path. */
   lasting?: boolean;
   action?: { label: string; run: () => unknown };
 }
 
 const SHOWN_MS = 5000;
+const LASTING_MS = 30_000;
 const toasts = new ToastQueue<Message>({ maxVisibleToasts: 3 });
 
 /** A new message replaces the plain ones. A failure or an offer stays until it is dismissed. */
 export function toast(message: Message): void {
   for (const { key, timeout, content } of toasts.visibleToasts)
     if (timeout || content.text === message.text) toasts.close(key);
-  toasts.add(message, message.failed || message.lasting || message.action ? {} : { timeout: SHOWN_MS });
+  const stays = message.tone === 'danger' || message.action;
+  toasts.add(message, stays ? {} : { timeout: message.lasting ? LASTING_MS : SHOWN_MS });
 }
 
 /** Runs what the user asked for, and tells them if it fails. */
 export function attempt(work: () => unknown): void {
   (async () => await work())().catch((error: unknown) =>
-    toast({ text: problemText(problemIn(error)), failed: true }),
+    toast({ text: problemText(problemIn(error)), tone: 'danger' }),
   );
 }
 
@@ -40,10 +44,11 @@ export function Toasts(): ReactNode {
   return (
     <ToastRegion queue={toasts} className="toasts">
       {({ toast: shown }) => {
-        const { text, failed, action } = shown.content;
+        const { text, tone = 'success', action } = shown.content;
+        const Icon = ICONS[tone];
         return (
           <Toast toast={shown} className="toast">
-            {failed ? <CircleAlert className="danger" /> : <CircleCheck className="success" />}
+            <Icon className={tone} />
             <ToastContent className="grow">
               <Text slot="title">{text}</Text>
             </ToastContent>

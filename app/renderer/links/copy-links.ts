@@ -25,7 +25,9 @@ export async function copyText(text: string, copied: string): Promise<void> {
     toast({ text: copied });
   };
   // A browser refuses unless its tab has the focus, and some only allow it right after a click.
-  await write().catch(() => toast({ text: t('readyToCopy'), action: { label: t('copy'), run: write } }));
+  await write().catch(() =>
+    toast({ text: t('readyToCopy'), tone: 'accent', action: { label: t('copy'), run: write } }),
+  );
 }
 
 export async function copyLinks(

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { LinkOptions } from '../../shared/settings.ts';
-import { NumberField, Radios, Select } from '../kit/fields.tsx';
+import { Radios, Select } from '../kit/fields.tsx';
+import { NumberField } from '../kit/number-field.tsx';
 import { durationText, t, type TextKey } from '../texts/texts.ts';
 import type { LinkChoices } from './copy-links.ts';
 

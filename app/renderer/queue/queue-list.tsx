@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
 import { t } from '../texts/texts.ts';
 import { onListKeyDown } from './list-keys.ts';
 import { useQueue } from './queue-store.ts';
@@ -34,7 +34,22 @@ export function QueueList(): ReactNode {
   // Rounded, so that scrolling asks for rows in a few large reads and not in one each frame.
   const first = Math.max(0, Math.floor((shown[0]?.index ?? 0) / READ_AHEAD) * READ_AHEAD - READ_AHEAD);
   const last = Math.ceil((shown.at(-1)?.index ?? 0) / READ_AHEAD) * READ_AHEAD + READ_AHEAD;
-  useEffect(() => watchRows(lines.slice(first, last + 1)), [lines, first, last]);
+  useEffect(
+    () => watchRows([...lines.slice(first, last + 1), ...(cursor === null ? [] : [cursor])]),
+    [lines, first, last, cursor],
+  );
+
+  // New rows come in at the top. What the user has scrolled to must stay under their pointer.
+  const linesBefore = useRef(lines);
+  useLayoutEffect(() => {
+    const list = scroller.current;
+    if (list?.scrollTop) {
+      const top = Math.floor(list.scrollTop / ROW_HEIGHT);
+      const now = lines.indexOf(linesBefore.current[top] ?? 0);
+      if (now >= 0 && now !== top) list.scrollTop += (now - top) * ROW_HEIGHT;
+    }
+    linesBefore.current = lines;
+  }, [lines]);
 
   useEffect(() => {
     if (scrollTo && scrollTo.index >= 0) virtualizer.scrollToIndex(scrollTo.index);

@@ -62,11 +62,14 @@ export function layOut(change: Partial<Pick<QueueState, 'listing' | 'folds'>>): 
   const state = { ...useQueue.getState(), ...change };
   const lines = toLines(state.listing, (group) => isOpen(state, group));
   const kept = state.selected.size > 0 ? lines.filter((key) => state.selected.has(key)) : [];
+  // When the cursor's row goes, the keyboard goes on from its neighbour; an open panel must not change its subject.
+  const neighbour = (gone: Key): Key | null =>
+    state.panelOpen ? null : (lines[Math.min(state.lines.indexOf(gone), lines.length - 1)] ?? null);
   useQueue.setState({
     ...change,
     lines,
     selected: kept.length === state.selected.size ? state.selected : new Set(kept),
-    cursor: state.cursor !== null && lines.includes(state.cursor) ? state.cursor : null,
+    cursor: state.cursor === null || lines.includes(state.cursor) ? state.cursor : neighbour(state.cursor),
   });
 }
 

@@ -55,7 +55,7 @@ function forgetRows(): void {
 export function watchRows(keys: Key[]): void {
   inSight = keys;
   if (fresh.size > MOST_ROWS_KEPT) forgetRows();
-  const missing = keys.filter((key) => !fresh.has(key));
+  const missing = [...new Set(keys)].filter((key) => !fresh.has(key));
   for (const key of missing) fresh.add(key);
   if (missing.length > 0) void readRows(missing);
 }

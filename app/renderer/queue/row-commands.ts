@@ -40,7 +40,7 @@ export async function copyLinksOf(keys: Key[]): Promise<void> {
     uploadIdsOf(keys, useQueue.getState().listing).sort((one, other) => one - other),
   ))
     files.push(...(await ask('queue.get', { ids })).flatMap(remoteFilesOf));
-  if (files.length === 0) toast({ text: t('nothingToLink'), failed: true });
+  if (files.length === 0) toast({ text: t('nothingToLink'), tone: 'danger' });
   else await (files.length === 1 ? copyLinks(files) : shareFiles(files));
 }
 

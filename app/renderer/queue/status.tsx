@@ -51,8 +51,9 @@ export type Obstacle = 'paused' | 'hold' | null;
 
 export function useObstacle(destination: Destination): Obstacle {
   const isPaused = useApp(({ pace }) => pace.pausedBy !== null);
+  // A hold without a time to try again is that of single rows, such as one file that is too large for the quota.
   const isHeld = useQueue(({ summary }) =>
-    summary.holds.some((hold) => sameDestination(hold.destination, destination)),
+    summary.holds.some((hold) => hold.retryAt !== null && sameDestination(hold.destination, destination)),
   );
   return isPaused ? 'paused' : isHeld ? 'hold' : null;
 }

@@ -11,7 +11,8 @@ import {
 import { Time } from '@internationalized/date';
 import type { TimetableRule } from '../../shared/settings.ts';
 import { Button, IconButton } from '../kit/button.tsx';
-import { NumberField, Select } from '../kit/fields.tsx';
+import { Select } from '../kit/fields.tsx';
+import { NumberField } from '../kit/number-field.tsx';
 import { attempt } from '../kit/toasts.tsx';
 import { updateSettings, useApp } from '../state/app-store.ts';
 import { t } from '../texts/texts.ts';
@@ -38,7 +39,7 @@ function RateField(props: {
       placeholder={t('noLimit')}
       min={0}
       max={100_000}
-      decimals={3}
+      fractional
       value={props.value && props.value / MEGABYTE}
       onChange={(rate) => props.onChange(Math.round((rate ?? 0) * MEGABYTE) || null)}
     />

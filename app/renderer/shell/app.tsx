@@ -1,6 +1,7 @@
 import { CircleAlert, FolderOpen, ListChecks, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { I18nProvider, Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import type { Problem } from '../../shared/problem.ts';
 import { DropOverlay } from '../adding/drop-target.tsx';
 import { useHostLost } from '../bridge/transport.ts';
 import { Welcome } from '../connections/welcome.tsx';
@@ -15,7 +16,7 @@ import { showContents, showQueue, useView } from '../state/view-store.ts';
 import { problemText, resolveLanguage, t } from '../texts/texts.ts';
 import { Banners } from './banners.tsx';
 import { Footer } from './footer.tsx';
-import { load, useStartup } from './sync.ts';
+import { useStartup } from './sync.ts';
 import { TopBar } from './top-bar.tsx';
 
 function Views({ language }: { language: string }): ReactNode {
@@ -65,11 +66,9 @@ function Window(): ReactNode {
   );
 }
 
-export function App(): ReactNode {
-  const { ready, problem } = useStartup();
+/** Takes the window's place when it cannot start or has crashed. The queue lives elsewhere and goes on. */
+export function Failure({ problem }: { problem: Problem }): ReactNode {
   const isHostLost = useHostLost();
-  if (ready) return <Window />;
-  if (!problem) return null;
   return (
     <main className="welcome">
       <h1>S5W Uploader</h1>
@@ -77,8 +76,13 @@ export function App(): ReactNode {
         icon={isHostLost ? Unplug : CircleAlert}
         text={isHostLost ? t('hostUnreachable') : problemText(problem)}
       >
-        {!isHostLost && <Button label={t('tryAgain')} onPress={load} />}
+        {!isHostLost && <Button label={t('reload')} onPress={() => location.reload()} />}
       </EmptyNote>
     </main>
   );
+}
+
+export function App(): ReactNode {
+  const { ready, problem } = useStartup();
+  return ready ? <Window /> : problem && <Failure problem={problem} />;
 }

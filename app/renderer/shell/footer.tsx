@@ -47,7 +47,12 @@ function restingText({ counts }: Summary): string {
 function OverallProgress(): ReactNode {
   const summary = useQueue((state) => state.summary);
   const { activity, current, bytesPerSecond, secondsLeft } = summary;
-  if (activity === 'idle') return <p className="overall clip">{restingText(summary)}</p>;
+  if (activity === 'idle')
+    return (
+      <p className="overall clip" role="status">
+        {restingText(summary)}
+      </p>
+    );
   const isMoving = activity === 'working' && bytesPerSecond > 0;
   const files = {
     done: numberText(arrivedIn(current.counts)),

@@ -63,7 +63,7 @@ async function handleOnceLoaded(event: Exclude<AppEvent, { type: 'queue' }>): Pr
   }
 }
 
-export async function load(): Promise<void> {
+async function load(): Promise<void> {
   try {
     const state = Promise.all([ask('host.info', {}), ask('app.state', {})]).then(([host, rest]) =>
       showState({ ...rest, host }),

@@ -20,7 +20,7 @@ import { editImageOptions, imageOptionsText, presetFor, useNextDropImage } from 
 import { PlaceBadges } from '../adding/place-badges.tsx';
 import { editConnection, switchConnection } from '../connections/connection-form.tsx';
 import { connectionName } from '../connections/connection-list.tsx';
-import { Button, IconButton } from '../kit/button.tsx';
+import { HintedButton, IconButton } from '../kit/button.tsx';
 import { DropDown } from '../kit/menu.tsx';
 import { attempt } from '../kit/toasts.tsx';
 import { openSettings } from '../settings/settings-dialog.tsx';
@@ -75,7 +75,7 @@ function ImageButton(): ReactNode {
   const edit = (): Promise<unknown> => editImageOptions(destination);
   if (!options) return <IconButton icon={Image} label={t('imageOptions')} onPress={edit} />;
   const label = t(nextDrop ? 'imagesNextDrop' : 'imagesPreset', { options: imageOptionsText(options) });
-  return <Button className="image-button" look="quiet" icon={Image} label={label} onPress={edit} />;
+  return <HintedButton className="image-button" look="quiet" icon={Image} label={label} onPress={edit} />;
 }
 
 export function TopBar(): ReactNode {
@@ -89,9 +89,14 @@ export function TopBar(): ReactNode {
         <ImageButton />
       </div>
       <div className="top-actions">
-        <Button look="primary" icon={FilePlus} label={t('addFiles')} onPress={() => pickAndAdd('files')} />
-        <Button icon={FolderPlus} label={t('addFolder')} onPress={() => pickAndAdd('folders')} />
-        <Button
+        <HintedButton
+          look="primary"
+          icon={FilePlus}
+          label={t('addFiles')}
+          onPress={() => pickAndAdd('files')}
+        />
+        <HintedButton icon={FolderPlus} label={t('addFolder')} onPress={() => pickAndAdd('folders')} />
+        <HintedButton
           className="pause-all"
           icon={paused ? Play : Pause}
           label={t(paused ? 'resumeAll' : 'pauseAll')}

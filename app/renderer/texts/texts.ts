@@ -50,8 +50,8 @@ export function problemText(problem: Problem): string {
   return i18n.t(problem.code, { ns: 'problems', replace: Object.fromEntries(params) });
 }
 
-export function numberText(value: number): string {
-  return value.toLocaleString(i18n.language);
+export function numberText(value: number, options?: Intl.NumberFormatOptions): string {
+  return value.toLocaleString(i18n.language, options);
 }
 
 export function sizeText(bytes: number): string {
