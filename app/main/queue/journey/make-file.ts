@@ -104,7 +104,9 @@ export async function makeFile<Answer>(
     stop.signal.throwIfAborted();
     hasLeft = true;
   };
-  const onStop = (): void => void (hasLeft || stop.abort(trip.signal.reason));
+  const onStop = (): void => {
+    if (!hasLeft) stop.abort(trip.signal.reason);
+  };
   const onShutdown = (): void => stop.abort(engine.shutdown.reason);
   const strikeOff = (): void => void Object.assign(work, { asks: earlierAsks, doubt: undefined });
 

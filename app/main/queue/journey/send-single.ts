@@ -76,6 +76,7 @@ export async function sendSingle(trip: Trip, content: Content, file: NewFile): P
     slot.succeed();
     return made;
   } catch (error) {
+    bucket.noteFailure(error);
     const isProxyLimit = error instanceof PayloadTooLargeError && !error.fromS5w;
     // A link that keeps breaking loses less in chunks, and so does a proxy that resets instead of answering 413.
     if (error instanceof TransportError && size > engine.limits.minChunk) work.chunksOnly = true;
