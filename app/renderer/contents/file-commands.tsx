@@ -5,7 +5,7 @@ import type { Destination } from '../../shared/upload.ts';
 import { pickFolder } from '../adding/folder-picker.tsx';
 import { pickLocal } from '../adding/path-browser.tsx';
 import { retentionText } from '../adding/place-badges.tsx';
-import { ask, problemIn, transport } from '../bridge/bridge.ts';
+import { ask, problemIn } from '../bridge/bridge.ts';
 import { useTask } from '../bridge/hooks.ts';
 import { confirm, FormDialog, openDialog, type Close } from '../kit/dialogs.tsx';
 import { TextField } from '../kit/fields.tsx';
@@ -120,8 +120,7 @@ export async function deleteFiles(connectionId: string, files: StoredFile[]): Pr
   contentsChanged();
   if (deleted.length > 0) toast({ text: t('deleted', { count: deleted.length }) });
   // Uploads that a full quota holds can go on now.
-  await transport.call('connections.refresh', { connectionId });
-  await transport.call('queue.wake', {});
+  await ask('queue.wake', {});
 }
 
 export function linkCommands(files: RemoteFile[]): Command[] {

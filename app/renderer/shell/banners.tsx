@@ -54,6 +54,7 @@ function HoldBanner({ holds }: { holds: Hold[] }): ReactNode {
 /** The queue's holds, and what is wrong with the chosen place even while nothing is queued for it. */
 function HoldBanners(): ReactNode {
   const holds = useQueue((state) => state.summary.holds);
+  const isWorking = useQueue((state) => state.summary.activity === 'working');
   const connection = useApp(currentConnection);
   const chosen = useApp((state) => state.settings.destination);
   const folder = useFolderFacts();
@@ -62,7 +63,8 @@ function HoldBanners(): ReactNode {
   ];
 
   let all = holds;
-  const isExplained = holds.some((hold) => hold.destination.connectionId === connection?.id);
+  // A working queue knows better than the last check did.
+  const isExplained = isWorking || holds.some((hold) => hold.destination.connectionId === connection?.id);
   if (connection?.problem && !isExplained)
     all = [...holds, ...idle(connection.problem, chosen ?? { connectionId: connection.id, folder: null })];
   else if (

@@ -48,8 +48,7 @@ async function handleOnceLoaded(event: Exclude<AppEvent, { type: 'queue' }>): Pr
     case 'state':
       return showState({ ...event.state, host: app().host });
     case 'batch-finished':
-      contentsChanged();
-      return refreshPlace();
+      return contentsChanged();
     case 'links-ready': {
       const text = event.count === 1 ? t('linkCopied') : t('linksCopied', { count: event.count });
       return app().host.kind === 'desktop' ? toast({ text }) : copyText(event.text, text);
