@@ -6,6 +6,7 @@ export class Locks {
 
   /** Gives the function that releases the lock. */
   async acquire(key: string, signal: AbortSignal): Promise<() => void> {
+    signal.throwIfAborted();
     const before = this.#tails.get(key);
     const { promise, resolve: release } = Promise.withResolvers<void>();
     const tail = before ? before.then(() => promise) : promise;

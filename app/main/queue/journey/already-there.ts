@@ -48,7 +48,10 @@ export async function claimExisting(
         )
       : index.candidates(row.name, size).filter((file) => file.content.hash.toLowerCase() === sha256);
     const file = copies.find(({ id }) => !engine.ledger.isClaimed(id, row.id, 'its-batch'));
-    if (!file) return undefined;
+    if (!file) {
+      trip.lookalikeIds = copies.map(({ id }) => id);
+      return undefined;
+    }
     await content.verifyUnchanged();
     const how = file.id === trip.work.foundFileId ? 'made' : 'found-there';
     recordArrival(trip, file, { sha256, fingerprint: content.fingerprint, isProcessed }, how);

@@ -15,6 +15,7 @@ const TIMESTAMP_TICK_MS = 20;
 const COARSEST_TICK_MS = 2000;
 const FIRST_QUIET_MS = 1000;
 const LONGEST_QUIET_MS = 60_000;
+const MAX_READ_FAILURES = 3;
 
 /** One version of what is being uploaded. */
 export interface Content {
@@ -141,4 +142,13 @@ export async function explainLocalFailure({ engine, row }: Trip, error: unknown)
     if (facts?.device === row.device) return cause;
     if (facts || folder.length <= root.length) return problem('drive-missing', { path: root }, cause.detail);
   }
+}
+
+/** A drive that was gone for a moment breaks what was being read from it, and is back by the time we look. */
+export async function mayBeReadableAgain({ engine, row, work }: Trip, cause: Problem): Promise<boolean> {
+  if (cause.code !== 'file-missing' && cause.params.reason !== 'EIO') return false;
+  const isThere = await engine.disk.stat(row.location).catch(() => undefined);
+  if (!isThere && cause.code === 'file-missing') return false;
+  work.readFailures = (work.readFailures ?? 0) + 1;
+  return work.readFailures < MAX_READ_FAILURES;
 }

@@ -24,7 +24,8 @@ function isMadeBy(ask: Ask, file: StoredFile): boolean {
   return (
     file.content.hash.toLowerCase() === ask.sha256 &&
     file.content.size === ask.size &&
-    couldBeStoredAs(ask.name, file)
+    couldBeStoredAs(ask.name, file) &&
+    !ask.before?.includes(file.id)
   );
 }
 
@@ -76,6 +77,7 @@ async function listingFailure(trip: Trip, error: unknown, lookedAt: number): Pro
 
 async function lookFor(trip: Trip, ask: Ask, isWanted: boolean): Promise<Made | 'undecided' | undefined> {
   const { engine, row, work } = trip;
+  const mayStillLand = engine.clock.now() < settlesAt(trip);
   const files = await search(trip);
   const unclaimed = (file: StoredFile): boolean =>
     !engine.ledger.isClaimed(file.id, row.id, 'its-batch-or-maker');
@@ -84,15 +86,18 @@ async function lookFor(trip: Trip, ask: Ask, isWanted: boolean): Promise<Made | 
     return ask.isProcessed && files.some((one) => sharesStem(ask.name, one) && unclaimed(one))
       ? 'undecided'
       : undefined;
+  // It may be a twin's. Robbed of it, the twin would send again, and ours could still land as a third.
+  if (mayStillLand && engine.ledger.isAskedForByAnother(ask.sha256, row.id)) return undefined;
   trip.log(`found ${file.name} (${file.id}) in the folder`);
   if (ask === work.asks?.at(-1)) work.doubt = undefined;
   if (isWanted) {
     recordArrival(trip, file, ask, 'made');
-    return { file, secondCopy: secondCopyAmong(trip, files, file, ask) };
+    return { file, secondCopy: ask.isRepeat ? secondCopyAmong(trip, files, file, ask) : undefined };
   }
   // That version arrived whole, but the file has been touched since. The usual way decides whether it differs.
   work.asks = work.asks?.filter((other) => other !== ask);
   work.foundFileId = file.id;
+  engine.ledger.claim(row.id, file.id, 'made');
   trip.folder.forgetIndex();
   return undefined;
 }
@@ -142,7 +147,7 @@ export async function withSecondCopy(trip: Trip, file: StoredFile): Promise<Made
     const files = await engine.locks.holding(trip.twinKey(ask.sha256), trip.signal, () => search(trip));
     return { file, secondCopy: secondCopyAmong(trip, files, file, ask) };
   } catch (error) {
-    if (trip.signal.aborted) return { file };
+    if (trip.signal.aborted) throw error;
     if ((work.failures ?? 0) < SECOND_COPY_ATTEMPTS)
       throw keepLooking(trip, Infinity, problemOf(error).detail);
     trip.log('the folder could not be listed to rule out a second copy', 'warn');

@@ -93,10 +93,17 @@ export async function makeFile<Answer>(
     await verifyDestination(trip);
     await content.verifyUnchanged();
     stop.signal.throwIfAborted();
-    const latest: Ask = { ...askFor, size: content.source.size, fingerprint: content.fingerprint };
-    const others = (earlierAsks ?? []).filter(
-      ({ sha256, name }) => sha256 !== latest.sha256 || name !== latest.name,
+    const repeated = earlierAsks?.find(
+      ({ sha256, name }) => sha256 === askFor.sha256 && name === askFor.name,
     );
+    const latest: Ask = {
+      ...askFor,
+      size: content.source.size,
+      fingerprint: content.fingerprint,
+      before: repeated ? repeated.before : trip.lookalikeIds,
+      isRepeat: repeated !== undefined,
+    };
+    const others = (earlierAsks ?? []).filter((other) => other !== repeated);
     work.asks = [...others.slice(1 - MAX_REMEMBERED_ASKS), latest];
     work.doubt = { sentAt: engine.clock.now() };
     ask = latest;

@@ -4,7 +4,8 @@ import { problemOf } from '../../pipeline/classify.ts';
 import { FileChangedError } from '../../s5w/errors.ts';
 import { concernsConnection } from '../gate.ts';
 import { StorageError } from '../store/database.ts';
-import { explainLocalFailure, IsFolder, noteChange } from './content.ts';
+import { STREAM_PATH } from '../store/upload-row.ts';
+import { explainLocalFailure, IsFolder, mayBeReadableAgain, noteChange } from './content.ts';
 import { abortSession } from './session.ts';
 import { Detour, type Trip } from './trip.ts';
 import { cancel, upload } from './upload.ts';
@@ -36,8 +37,12 @@ async function stateAfter(trip: Trip, error: unknown): Promise<UploadState> {
   if (trip.signal.aborted && (error === trip.signal.reason || trip.engine.shutdown.aborted))
     return { kind: 'queued' };
   if (error instanceof FileChangedError) return noteChange(trip, error).state;
-  const isLocal = error instanceof Error && 'syscall' in error;
-  return stateAfterProblem(trip, isLocal ? await explainLocalFailure(trip, error) : problemOf(error), error);
+  if (!(error instanceof Error && 'syscall' in error))
+    return stateAfterProblem(trip, problemOf(error), error);
+  const cause = await explainLocalFailure(trip, error);
+  return (await mayBeReadableAgain(trip, cause))
+    ? trip.waitingFor(cause)
+    : stateAfterProblem(trip, cause, error);
 }
 
 function logState(trip: Trip, state: UploadState): void {
@@ -60,7 +65,8 @@ export async function attemptUpload(trip: Trip): Promise<UploadState | 'folder'>
   logState(trip, state);
   if (state.kind !== 'failed') return state;
   // A session that cannot be freed now expires by itself.
-  if (!KEEPS_SESSION.has(state.problem.code)) await abortSession(trip).catch(() => {});
+  if (!KEEPS_SESSION.has(state.problem.code) || trip.row.path === STREAM_PATH)
+    await abortSession(trip).catch(() => {});
   trip.engine.sessions.setDormant(trip.row.key, true);
   return state;
 }

@@ -43,6 +43,8 @@ export class Trip {
   shownBytes: number;
   /** Sent in this attempt. */
   sentBytes = 0;
+  /** Files with this name and hash that the folder holds already, and that answer for other uploads. */
+  lookalikeIds: string[] = [];
   readonly #observer: TripObserver;
 
   constructor(engine: Engine, row: UploadRow, signal: AbortSignal, observer: TripObserver) {

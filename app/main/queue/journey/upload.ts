@@ -27,12 +27,15 @@ async function settleEarlierAttempts(
   if (!work.made && !work.asks?.length && work.wrongFileId === undefined) return undefined;
   await verifyBucket(trip, engine.clock.now() - RECENT_CHECK_MS);
   await deleteWrongFile(trip);
-  if (work.made) return { kind: 'done', ...(await withSecondCopy(trip, work.made)) };
   // A crash between the two stores: the session was saved, so that `start` made no file.
   if (work.doubt && work.asks?.at(-1)?.request === 'start' && engine.sessions.get(row.key))
     work.doubt = undefined;
-  const made = await resolveLostAnswer(trip, wanted);
-  return made && { kind: 'done', ...made };
+  const made = work.made ? await withSecondCopy(trip, work.made) : await resolveLostAnswer(trip, wanted);
+  if (!made) return undefined;
+  // The file may be the work of a twin or of an earlier request, and then our session is still open.
+  work.made = made.file;
+  await abortSession(trip);
+  return { kind: 'done', ...made };
 }
 
 async function learnDestination(trip: Trip): Promise<FolderIndex> {

@@ -95,7 +95,7 @@ export class Ledger {
 
   /** Whether another upload has an unanswered request for the same content, and so may own a copy that nobody claims. */
   isAskedForByAnother(sha256: string, uploadId: number): boolean {
-    const sql = `SELECT 1 FROM uploads WHERE id != ? AND file_id IS NULL AND instr(work, ?)`;
-    return this.#database.get(sql, uploadId, sha256) !== undefined;
+    const sql = `SELECT 1 FROM uploads WHERE id != ? AND instr(work, ?)`;
+    return this.#database.get(sql, uploadId, `"sha256":"${sha256}"`) !== undefined;
   }
 }
