@@ -1,15 +1,5 @@
 import { hash } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MIB, seededBytes, sha256, sha256OfFile, writeSeededFile } from '../support/files.ts';
@@ -37,7 +27,8 @@ export function scaled(group: Group, scale: number): Group {
 }
 
 export function filesBelow(directory: string): string[] {
-  return readdirSync(directory, { recursive: true, withFileTypes: true })
+  return fs
+    .readdirSync(directory, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
 }
@@ -45,36 +36,38 @@ export function filesBelow(directory: string): string[] {
 export async function hashesOf(paths: string[]): Promise<string[]> {
   const hashes: string[] = [];
   for (const path of paths) {
-    hashes.push(statSync(path).size <= MIB ? sha256(readFileSync(path)) : await sha256OfFile(path));
+    hashes.push(fs.statSync(path).size <= MIB ? sha256(fs.readFileSync(path)) : await sha256OfFile(path));
   }
   return hashes;
 }
 
 async function generate(groups: Group[], directory: string): Promise<void> {
-  mkdirSync(INPUT_CACHE, { recursive: true });
-  const draft = mkdtempSync(`${directory}.draft-`);
-  process.once('exit', () => rmSync(draft, { recursive: true, force: true }));
+  fs.mkdirSync(INPUT_CACHE, { recursive: true });
+  const draft = fs.mkdtempSync(`${directory}.draft-`);
+  const discard = (): void => fs.rmSync(draft, { recursive: true, force: true });
+  process.once('exit', discard);
   for (const [groupIndex, { count, size: least, upTo = least }] of groups.entries()) {
     for (let index = 0; index < count; index++) {
       const name = `${groupIndex}-${String(index).padStart(6, '0')}.bin`;
       const size = least + (hash('sha256', name, 'buffer').readUInt32BE() % (upTo - least + 1));
-      if (size <= MIB) writeFileSync(join(draft, name), seededBytes(size, name));
+      if (size <= MIB) fs.writeFileSync(join(draft, name), seededBytes(size, name));
       else await writeSeededFile(join(draft, name), size, name);
     }
   }
-  renameSync(draft, directory);
+  fs.renameSync(draft, directory);
+  process.off('exit', discard);
 }
 
 /** One flat folder of seeded noise, kept between runs. Hashing it also brings it into the page cache. */
 export async function prepareInput(groups: Group[]): Promise<Input> {
   const key = groups.map(({ count, size, upTo = size }) => `${count}x${size}-${upTo}`).join('+');
   const directory = join(INPUT_CACHE, key);
-  if (!existsSync(directory)) await generate(groups, directory);
+  if (!fs.existsSync(directory)) await generate(groups, directory);
   const paths = filesBelow(directory);
   if (paths.length !== groups.reduce((sum, { count }) => sum + count, 0)) {
     throw new Error(`The cached input has lost or gained files. Remove ${directory} and run again.`);
   }
-  const bytes = paths.reduce((sum, path) => sum + statSync(path).size, 0);
+  const bytes = paths.reduce((sum, path) => sum + fs.statSync(path).size, 0);
   return { directory, paths, bytes, hashes: await hashesOf(paths) };
 }
 

@@ -40,7 +40,7 @@ export class Link {
   readonly #travelling: { at: number; flow: Flow; piece: Buffer | null }[] = [];
   readonly #acknowledgements: { at: number; flow: Flow; bytes: number }[] = [];
   #freeAt = 0;
-  #timer: NodeJS.Timeout | undefined;
+  #isScheduled = false;
 
   constructor({ roundTripMs, bitsPerSecond, resetEveryBytes = Infinity }: LinkModel) {
     this.#oneWayMs = roundTripMs / 2;
@@ -140,9 +140,11 @@ export class Link {
   }
 
   #schedule(): void {
-    if (this.#turns.length + this.#travelling.length + this.#acknowledgements.length === 0) return;
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
+    const pending = this.#turns.length + this.#travelling.length + this.#acknowledgements.length;
+    if (this.#isScheduled || pending === 0) return;
+    this.#isScheduled = true;
+    setTimeout(() => {
+      this.#isScheduled = false;
       const now = performance.now();
       this.#catchUp(now);
       this.#deliver(now);

@@ -84,6 +84,7 @@ async function runRow(row: Row): Promise<RowResult> {
 
   if (row.baseline) await attempt('baseline', 's5w', row.baseline);
   for (const contender of ['s5w' as const, ...row.others]) await attempt(contender, contender, row.work);
+  await Promise.all((row.together ?? []).map((contender) => attempt(contender, contender, row.work)));
 
   const verdicts = row.floors.map((floor) => judge(floor, runs));
   for (const verdict of verdicts) console.log(verdictLine(verdict));

@@ -20,6 +20,8 @@ export interface Row extends Omit<Setting, 'profile'> {
   work: Group[];
   /** Run beside `s5w`. */
   others: ContenderName[];
+  /** Run last and at the same time, each on its own link and server: they wait for minutes and use little CPU. */
+  together?: ContenderName[];
   /** `s5w` is also timed on this work, as the run named `baseline`. */
   baseline?: Group[];
   /** Of this many runs, the one with the median time counts. */
@@ -61,7 +63,8 @@ export const MAIN_ROWS: Row[] = [
     title: '1,500 files of 2–60 KB',
     work: [small(1500)],
     link: FAR,
-    others: PEERS,
+    others: ['tus'],
+    together: ['serial', 'rclone'],
     floors: [fasterThan('serial', 30), fasterThan('tus', 3), fasterThan('rclone', 3), MEMORY],
   },
   {
