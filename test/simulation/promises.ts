@@ -1,0 +1,277 @@
+import type { ProblemCode } from '../../app/shared/problem.ts';
+import { storedFileOf, type Upload } from '../../app/shared/upload.ts';
+import { describeUpload, type App } from './app.ts';
+import { DRIVE, type Original, type Version } from './disk.ts';
+import { FOLDER, storedNameOf, type ServerFile, type ServerSession } from './server.ts';
+import type { Troubles } from './troubles.ts';
+import type { Drop, User } from './user.ts';
+import { LIMITS, Violation, type Rule } from './world.ts';
+
+/** Between the last look at a file and the request that makes it lie one `stat` and one commit. */
+const LAST_LOOK_MS = 50;
+
+export interface Run {
+  app: App;
+  user: User;
+  troubles: Troubles;
+}
+
+function demand(isKept: unknown, rule: Rule, message: () => string): asserts isKept {
+  if (!isKept) throw new Violation(rule, message());
+}
+
+function withoutSuffix(name: string): string {
+  return name.replaceAll(/ \(\d+\)/g, '');
+}
+
+function originalOf({ user }: Run, { path }: Upload): Original | undefined {
+  return user.originals.find((original) => original.path === path);
+}
+
+function dropOf({ user }: Run, { path }: Upload): Drop | undefined {
+  return user.drops.find(
+    ({ paths, originals }) => paths.includes(path) || originals.some((original) => original.path === path),
+  );
+}
+
+/** The local files that have ever had this content, under a name that the server makes the same. */
+function holders({ user }: Run, sentName: string, hash: string | undefined): Original[] {
+  return user.originals.filter(({ name, versions }) =>
+    versions.some(
+      (version) =>
+        version.hash === hash &&
+        storedNameOf(name, version.bytes) === storedNameOf(withoutSuffix(sentName), version.bytes),
+    ),
+  );
+}
+
+function heldSince({ versions }: Original, hash: string, time: number): boolean {
+  return versions.some((version) => version.hash === hash && version.until >= time);
+}
+
+/**
+ * "Done" names a stored file that is one version of the local file, and we store no other kind.
+ * Limit: a file that the server damaged stays if the answer that showed it was lost, to the network, a crash or a
+ * full disk. It cannot be told from someone else's. It is never called done.
+ */
+function checkWhole(run: Run, uploads: Upload[]): void {
+  const { files } = run.app.server;
+  for (const upload of uploads) {
+    const { state } = upload;
+    if (state.kind !== 'done' && state.kind !== 'skipped') continue;
+    const stored = files.find(({ id }) => id === state.file?.id);
+    const original = originalOf(run, upload);
+    demand(
+      stored?.folder === FOLDER &&
+        original &&
+        heldSince(original, stored.content.hash, dropOf(run, upload)?.offeredAt ?? 0),
+      'whole',
+      () => `${describeUpload(upload)}, which does not hold its bytes`,
+    );
+  }
+  for (const { id, sentName, request, content, isOnRecord } of files) {
+    if (!request) continue;
+    const isRight = request.isZeroPadded
+      ? !isOnRecord
+      : holders(run, sentName, content.hash).some((original) =>
+          heldSince(original, content.hash, request.leftAt - LAST_LOOK_MS),
+        );
+    demand(isRight, 'whole', () => `${id} is not what its local file held when it was made`);
+  }
+}
+
+/**
+ * A name and content are stored no more often than the user has files with them, counting what was there before.
+ * Each version of a file that changed is a file of its own.
+ * Limit: a server that works past 30 s can add a copy. That is reported if it is there when the repeat is answered.
+ */
+function checkOnce(run: Run, uploads: Upload[]): void {
+  const { server, network } = run.app;
+  const copiesOf = ({ content, name }: ServerFile): ServerFile[] =>
+    server.files.filter(
+      (file) => file.content.hash === content.hash && withoutSuffix(file.name) === withoutSuffix(name),
+    );
+  for (const file of server.files) {
+    if (!file.request || file.request.isZeroPadded) continue;
+    const copies = copiesOf(file).filter(({ request }) => !request?.isOvertime);
+    demand(
+      copies.length <= holders(run, file.sentName, file.content.hash).length,
+      'once',
+      () => `${copies.map(({ id }) => id).join(', ')} are copies of "${file.sentName}"`,
+    );
+  }
+  const couldList = network.failedListings < 4 && !run.troubles.begun.has('broken listing');
+  for (const upload of uploads) {
+    const { state } = upload;
+    const file = server.files.find(({ id }) => id === storedFileOf(state)?.id);
+    if (state.kind !== 'done' || !file) continue;
+    const copies = copiesOf(file);
+    const originals = holders(run, file.sentName, file.content.hash);
+    const isSpare = copies.length > originals.length || originals.length > 1;
+    if (state.secondCopy)
+      demand(
+        isSpare && copies.some(({ request }) => request?.isOvertime),
+        'once',
+        () => `${describeUpload(upload)} calls ${state.secondCopy?.id} a second copy`,
+      );
+    else if (couldList && file.isOnRecord && originals.length === 1 && originals[0]?.versions.length === 1)
+      demand(
+        copies[0] === file || uploads.some((other) => other !== upload && other.path === upload.path),
+        'once',
+        () => `${describeUpload(upload)} does not tell of ${copies[0]?.id}`,
+      );
+  }
+}
+
+/**
+ * No chunk starts below a confirmed offset, which the transport checks. Nor is a session with confirmed bytes given
+ * up and its content sent anew. Limit: the user cancelled, or the file was written to meanwhile.
+ */
+function checkConfirmedBytes(run: Run): void {
+  const { sessions } = run.app.server;
+  for (const { id, name, sha256, confirmed, end, startedAt } of sessions) {
+    if (confirmed === 0 || (end && end.how !== 'aborted') || sha256 === undefined) continue;
+    const originals = holders(run, name, sha256);
+    const isSentAgain = (later: ServerSession): boolean =>
+      later.startedAt > startedAt &&
+      later.sha256 === sha256 &&
+      later.name === name &&
+      later.staged.length > 0;
+    const isWithin = (time: number): boolean =>
+      time >= startedAt - LAST_LOOK_MS && time <= (end?.at ?? Infinity);
+    const hadReason =
+      originals.some(({ versions }) => versions.some(({ until }) => until < Infinity && isWithin(until))) ||
+      run.user.cancels.some((upload) => upload.name === withoutSuffix(name));
+    demand(
+      hadReason || sessions.filter(isSentAgain).length < originals.length,
+      'confirmed bytes stay',
+      () => `${id} held ${confirmed} confirmed bytes that were sent again`,
+    );
+  }
+}
+
+/** The only failures that waiting cannot mend, each with what must have happened for it. */
+function mayFail(run: Run, upload: Upload, code: ProblemCode): boolean {
+  const { server, network, files, endedAt } = run.app;
+  const drop = dropOf(run, upload);
+  const wasWritten = (originalOf(run, upload)?.versions.length ?? 0) > 1;
+  switch (code) {
+    case 'stream-cut':
+      return Boolean(
+        drop?.stream &&
+        (drop.stream.breaks ||
+          endedAt.some((time) => time >= upload.addedAt) ||
+          run.user.cancels.some((cancel) => cancel.id === upload.id) ||
+          upload.size > network.bodyLimit ||
+          server.sessions.some(
+            ({ sha256, staged, end }) => sha256 === undefined && staged.length > 0 && end,
+          )),
+      );
+    case 'hash-mismatch':
+      return server.harm.damaged >= 3 && !wasWritten;
+    case 'server-time-limit':
+      return server.harm.lost >= 2;
+    case 'proxy-limit':
+      return network.bodyLimit < Math.min(upload.size, LIMITS.minChunk);
+    case 'file-unreadable':
+      return upload.path.startsWith(DRIVE) && files.unpluggedAt.length >= 3;
+    case 'file-missing':
+      // The drive was gone before the queue had seen the file on it.
+      return upload.path.startsWith(DRIVE) && files.unpluggedAt.length > 0 && upload.size === 0;
+    default:
+      return false;
+  }
+}
+
+/** Without the user's help, every upload has ended once the faults are over, unless the user paused it. */
+export function checkSettled(run: Run, uploads: Upload[]): void {
+  for (const upload of uploads) {
+    const { state } = upload;
+    if (state.kind === 'failed')
+      demand(mayFail(run, upload, state.problem.code), 'nothing is forgotten', () => describeUpload(upload));
+    else
+      demand(['done', 'skipped', 'cancelled', 'paused'].includes(state.kind), 'it never hangs', () =>
+        describeUpload(upload),
+      );
+  }
+}
+
+/**
+ * Every file of an accepted drop has arrived, and no two of one drop share a stored file.
+ * Limit: the user cancelled it, or it is a stream that is reported as cut off.
+ */
+function checkNothingForgotten(run: Run, uploads: Upload[]): void {
+  for (const { path } of run.user.drops.flatMap(({ isAccepted, originals }) => (isAccepted ? originals : [])))
+    demand(
+      uploads.some(
+        (upload) => upload.path === path || (wasCancelled(run, upload) && path.startsWith(`${upload.path}/`)),
+      ),
+      'nothing is forgotten',
+      () => `${path} is not in the queue`,
+    );
+  for (const upload of uploads) {
+    const { kind } = upload.state;
+    const file = storedFileOf(upload.state);
+    const isShared = uploads.some(
+      (other) =>
+        other !== upload && other.batchId === upload.batchId && storedFileOf(other.state)?.id === file?.id,
+    );
+    demand(
+      kind === 'cancelled'
+        ? wasCancelled(run, upload)
+        : kind === 'failed'
+          ? upload.path === '-'
+          : file && !isShared,
+      'nothing is forgotten',
+      () => describeUpload(upload),
+    );
+  }
+}
+
+function wasCancelled({ user }: Run, { id, state }: Upload): boolean {
+  return state.kind === 'cancelled' && user.cancels.some((upload) => upload.id === id);
+}
+
+/** No file that we made goes unmentioned. Limit: it is an earlier version, or a cancelled row says that it is unsure. */
+function checkAccountedFor(run: Run, uploads: Upload[]): void {
+  const isMentioned = ({ id }: ServerFile): boolean =>
+    run.user.toldOfAtCancel.has(id) || uploads.some(({ state }) => storedFileOf(state)?.id === id);
+  for (const file of run.app.server.files) {
+    if (!file.request || file.request.isZeroPadded || file.request.isOvertime || isMentioned(file)) continue;
+    const originals = holders(run, file.sentName, file.content.hash);
+    const isEarlier = ({ hash, until }: Version): boolean => hash === file.content.hash && until < Infinity;
+    demand(
+      originals.some(({ versions }) => versions.some(isEarlier)) ||
+        uploads.some(
+          ({ state, name }) => state.kind === 'cancelled' && state.unsure && name === originals[0]?.name,
+        ),
+      'nothing is forgotten',
+      () => `no upload tells of ${file.id}`,
+    );
+  }
+}
+
+/** Limit: an empty session whose id never got saved, and one that a cancel could not free for a refused token. */
+function checkSessions({ app, user, troubles }: Run): void {
+  const wasTokenRefused = troubles.begun.has('refused token');
+  for (const { id, name, end, staged, heardBy, wasGivenUp } of app.server.sessions) {
+    const isUnknown =
+      staged.length === 0 && !app.storage.everSaved.has(id) && (!heardBy?.isAlive || wasGivenUp);
+    const wasCancelled = user.cancels.some((upload) => upload.name === withoutSuffix(name));
+    demand(
+      end ?? (isUnknown || (wasCancelled && wasTokenRefused)),
+      'no session left open',
+      () => `${id} is open`,
+    );
+  }
+  demand(app.storage.sessions.size === 0, 'no session left open', () => 'a session is still saved');
+}
+
+export function checkPromises(run: Run, uploads: Upload[]): void {
+  checkWhole(run, uploads);
+  checkOnce(run, uploads);
+  checkConfirmedBytes(run);
+  checkNothingForgotten(run, uploads);
+  checkAccountedFor(run, uploads);
+  checkSessions(run);
+}
