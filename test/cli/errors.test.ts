@@ -86,6 +86,16 @@ describe.concurrent('each cause gets one clear sentence', () => {
     expect((await patient.ended).status).toBe(0);
   });
 
+  test('a server that has answered only the check counts as known', async (context) => {
+    const { start, proxy } = await withTwoFiles(context);
+    proxy.on('check', faults.pass());
+    const mend = proxy.on('any', faults.drop(), { times: Infinity });
+    const running = start(['upload', 'two', '--folder', 'inbox']);
+    await running.says('stderr', 'giving up after 10 min');
+    mend();
+    expect((await running.ended).status).toBe(0);
+  });
+
   test('--give-up-after ends a long outage as interrupted', async (context) => {
     const { upload, proxy } = await withTwoFiles(context);
     proxy.on('any', faults.answer(503), { times: Infinity });

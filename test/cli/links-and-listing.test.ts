@@ -59,10 +59,10 @@ describe.concurrent('links', () => {
 });
 
 test('ls lists folders, and every page of the files in one', async (context) => {
-  const { s5w, server } = await setUp(context);
+  const { s5w, start, server, proxy } = await setUp(context);
   await server.createFolder('site', { public: true, retention: 2 });
   await server.putFile(null, 'root.txt', 'root');
-  const names = Array.from({ length: 120 }, (_, index) => `${String(index).padStart(3, '0')}.txt`);
+  const names = Array.from({ length: 220 }, (_, index) => `${String(index).padStart(3, '0')}.txt`);
   for (const name of names) await server.putFile('inbox', name, name);
   const namesIn = async (...args: string[]) =>
     (await s5w(['ls', '--json', ...args])).lines.map(({ name }) => name);
@@ -71,10 +71,16 @@ test('ls lists folders, and every page of the files in one', async (context) => 
   expect(stdout).toContain('private  inbox\n');
   expect(stdout).toContain('PUBLIC   site  (files are deleted after a week)\n');
   expect(await namesIn('inbox')).toEqual(names);
-  expect(await namesIn('inbox', '--search', '19', '--reverse')).toEqual(['119.txt', '019.txt']);
+  expect(await namesIn('inbox', '--search', '99', '--reverse')).toEqual(['199.txt', '099.txt']);
   expect(await namesIn('--public-root')).toEqual(['root.txt']);
   expect(await s5w(['ls', 'nowhere', '--json'])).toMatchObject({
     status: 1,
     lines: [{ code: 'folder-missing' }],
   });
+
+  const before = proxy.requests('list').length;
+  const unread = start(['ls', 'inbox']);
+  unread.child.stdout.destroy();
+  expect(await unread.ended).toMatchObject({ status: 0, stderr: '' });
+  expect(proxy.requests('list').length - before).toBeLessThan(3);
 });

@@ -10,11 +10,19 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+let isOutputRead = true;
+
+export function hasReader(): boolean {
+  return isOutputRead;
+}
+
 /** The reader of a pipe may leave, as `head` does. The uploads go on without it. */
 export function ignoreClosedPipes(): void {
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE' || process.exitCode === 1) return;
+    const isNews = isOutputRead;
+    isOutputRead = false;
+    if (error.code === 'EPIPE' || !isNews) return;
     process.stderr.write(`s5w: The output cannot be written (${error.code}).\n`);
     process.exitCode = 1;
   });

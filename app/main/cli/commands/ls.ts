@@ -3,6 +3,7 @@ import type { Folder, Page, StoredFile } from '../../../shared/entities.ts';
 import { formatBytes } from '../../../shared/format.ts';
 import { EXIT, unlessStopped, type Context } from '../context.ts';
 import { destinationOf, type DestinationFlags } from '../destination.ts';
+import { hasReader } from '../output.ts';
 import { CONNECTION_ID, withSession, type ConnectionOptions } from '../session.ts';
 
 const PAGE_SIZE = 100;
@@ -34,7 +35,7 @@ async function printPages<Item extends object>(
     const { meta, data } = await unlessStopped(signal, getPage(page));
     for (const item of data) output.result(item, describe(item));
     if (meta.total === 0 && !output.json) output.note('Nothing is there.');
-    if (page >= meta.pages || !process.stdout.writable) return EXIT.ok;
+    if (page >= meta.pages || !hasReader()) return EXIT.ok;
   }
 }
 

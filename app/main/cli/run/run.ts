@@ -1,6 +1,6 @@
 import type { AppEvent } from '../../../shared/contract.ts';
 import type { Summary } from '../../../shared/summary.ts';
-import type { Upload } from '../../../shared/upload.ts';
+import { storedFileOf, type Upload } from '../../../shared/upload.ts';
 import { causeOf, NO_PROGRESS, STOPPED, UNFINISHED, type Cause } from '../causes.ts';
 import { EXIT, type Context } from '../context.ts';
 import { KnownServer } from '../known-servers.ts';
@@ -31,12 +31,6 @@ export interface Scope {
 
 function isSettled({ activity }: Summary): boolean {
   return activity === 'idle' || activity === 'blocked';
-}
-
-function showsServerAnswered({ state, confirmedBytes, inDoubt }: Upload): boolean {
-  if (inDoubt) return true;
-  if (state.kind === 'active') return state.phase !== 'preparing' && state.phase !== 'hashing';
-  return state.kind === 'done' || (state.kind === 'skipped' ? state.file !== undefined : confirmedBytes > 0);
 }
 
 /** Follows the queue's events until the command is over, and gives every file in its scope exactly one line. */
@@ -148,6 +142,7 @@ export class Run {
     const { uploads, summary } = event;
     if (summary.lastProgressAt > this.#lastProgressAt) this.patience.progressed();
     this.#lastProgressAt = summary.lastProgressAt;
+    if (summary.hasAnswered) this.patience.serverAnswered();
     for (const upload of uploads) this.#see(upload);
     for (const { problem, retryAt } of summary.holds) this.patience.waitsFor(problem, retryAt);
     // The lines above are written in a microtask, and would wipe bars that were drawn before it.
@@ -159,7 +154,7 @@ export class Run {
     if (!this.#scope) return void this.#early.push(upload);
     if (!this.#scope.includes(upload)) return;
     const { id, state } = upload;
-    if (showsServerAnswered(upload)) this.patience.serverAnswered();
+    if (storedFileOf(state)) this.patience.serverAnswered();
     if (state.kind === 'waiting') this.patience.waitsFor(state.problem, state.retryAt);
     if (state.kind === 'active' || state.kind === 'waiting') this.#underWay.set(id, upload);
     else this.#underWay.delete(id);
