@@ -87,6 +87,7 @@ function stemsBehind(storedStem: string): string[] {
 function isCorrection(wantedExtension: string, { content }: StoredFile, storedExtension: string): boolean {
   if (storedExtension.toLowerCase() !== content.extension.toLowerCase()) return false;
   if (/octet-stream|x-empty/.test(content.mime)) return false;
+  if (content.mime.startsWith('text/plain') && storedExtension.toLowerCase() !== 'txt') return false;
   const isBetweenTexts = [wantedExtension, storedExtension].every((one) =>
     TEXT_EXTENSIONS.has(one.toLowerCase()),
   );

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Input } from '../../shared/contract.ts';
-import { problem, ProblemError } from '../../shared/problem.ts';
+import { ProblemError } from '../../shared/problem.ts';
 import { storedFileOf } from '../../shared/upload.ts';
 import { Bandwidth } from '../pipeline/bandwidth.ts';
 import { sleep, type Clock } from '../pipeline/clock.ts';
@@ -9,7 +9,7 @@ import type { Limits } from '../pipeline/limits.ts';
 import { act, deleteUnwanted } from './actions.ts';
 import { Bucket } from './bucket.ts';
 import type { Engine } from './engine.ts';
-import { normalized, reconcileSessions, saveDrop, saveStream } from './intake.ts';
+import { failOpenStreams, normalized, reconcileSessions, saveDrop, saveStream } from './intake.ts';
 import { Locks } from './locks.ts';
 import { Overview } from './overview.ts';
 import { measure, plan } from './plan.ts';
@@ -20,7 +20,7 @@ import { Scheduler } from './scheduler.ts';
 import { Sessions } from './sessions.ts';
 import { BatchTable } from './store/batch-table.ts';
 import { storageProblem } from './store/database-file.ts';
-import { Database, StorageError, type Connection } from './store/database.ts';
+import { Database, StorageError, unlessUnwritable, type Connection } from './store/database.ts';
 import { Ledger } from './store/ledger.ts';
 import { UploadTable } from './store/upload-table.ts';
 
@@ -168,11 +168,7 @@ export function createQueue(ports: QueuePorts, host: QueueHost): Queue {
     scheduler.tryHeldNow();
   }
 
-  try {
-    if (host.runs !== 'none') recover();
-  } catch (error) {
-    if (!(error instanceof StorageError)) throw error;
-  }
+  if (host.runs !== 'none') unlessUnwritable(recover);
 
   return {
     commands: {
@@ -223,12 +219,7 @@ export function createQueue(ports: QueuePorts, host: QueueHost): Queue {
       await Promise.all([scheduler.halt(), scanner.halt()]);
       callOff();
       shutdown.abort(new Error('the queue is closed'));
-      for (const [id, stream] of engine.streams) {
-        stream.close();
-        const row = overview.storageHold ? undefined : uploads.get(id);
-        if (row && !row.work.doubt && row.finishedAt === null)
-          uploads.setState(id, { kind: 'failed', problem: problem('stream-cut') });
-      }
+      unlessUnwritable(() => failOpenStreams(engine));
       reporter.close();
       database.close();
     },

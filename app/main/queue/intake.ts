@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Input } from '../../shared/contract.ts';
-import { ProblemError } from '../../shared/problem.ts';
+import { problem, ProblemError } from '../../shared/problem.ts';
 import { effectiveImageOptions } from '../pipeline/images.ts';
 import { cleanName } from '../pipeline/names.ts';
 import { StreamSource } from '../pipeline/stream-source.ts';
@@ -68,6 +68,16 @@ export function saveStream(engine: Engine, ...[input, pieces]: Parameters<Queue[
   );
   engine.streams.set(id, new StreamSource(pieces, size));
   return batchId;
+}
+
+/** A stream ends with the process. One with an unanswered request is left for the next start to look for. */
+export function failOpenStreams({ streams, uploads }: Engine): void {
+  for (const stream of streams.values()) stream.close();
+  for (const id of streams.keys()) {
+    const row = uploads.get(id);
+    if (row && !row.work.doubt && row.finishedAt === null)
+      uploads.setState(id, { kind: 'failed', problem: problem('stream-cut') });
+  }
 }
 
 /** Mends a crash that fell between the two stores, and brings back what only the session store still knows. */

@@ -2,7 +2,7 @@ import type { Bucket } from './bucket.ts';
 import type { Engine } from './engine.ts';
 import { LONGEST_BACKOFF_MS } from './gate.ts';
 import { Job, type JobObserver } from './job.ts';
-import { StorageError } from './store/database.ts';
+import { StorageError, unlessUnwritable } from './store/database.ts';
 import type { UploadRow } from './store/upload-row.ts';
 import { WEIGHTS } from './store/upload-table.ts';
 
@@ -75,11 +75,7 @@ export class Scheduler {
     this.#callOffRound?.();
     this.#callOffRound = this.#engine.clock.after(delayMs, () => {
       this.#isRoundNear = false;
-      try {
-        this.#round();
-      } catch (error) {
-        if (!(error instanceof StorageError)) throw error;
-      }
+      unlessUnwritable(() => this.#round());
     });
   }
 

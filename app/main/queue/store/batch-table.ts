@@ -1,6 +1,7 @@
 import type { ImageOptions } from '../../../shared/entities.ts';
 import type { Destination } from '../../../shared/upload.ts';
 import type { Database } from './database.ts';
+import { UNFINISHED } from './tallies.ts';
 
 /** A destination with what the user agreed to: this bucket, and this visibility. `null` until the server has told. */
 export interface Binding extends Destination {
@@ -173,13 +174,16 @@ export class BatchTable {
     this.#database.write('DELETE FROM scans WHERE id = ?', id);
   }
 
-  /** Removed rows stay while their batch has work left, because they still claim their stored files. */
+  /** Removed rows stay while their batch has work left or any answer is lost, because they still claim their stored files. */
   purge(): void {
     const busy = `SELECT batch_id FROM scans UNION SELECT batch_id FROM tallies
       WHERE count > 0 AND kind NOT IN ('done', 'skipped', 'cancelled', 'removed')`;
+    const inDoubt = `SELECT 1 FROM uploads WHERE kind IN (${UNFINISHED}) AND instr(work, '"asks"')`;
     const inUse = 'SELECT batch_id FROM scans UNION SELECT batch_id FROM tallies';
     if (this.#database.get(`SELECT 1 FROM tallies WHERE kind = 'removed' AND count > 0`)) {
-      this.#database.write(`DELETE FROM uploads WHERE kind = 'removed' AND batch_id NOT IN (${busy})`);
+      this.#database.write(
+        `DELETE FROM uploads WHERE kind = 'removed' AND batch_id NOT IN (${busy}) AND NOT EXISTS (${inDoubt})`,
+      );
     }
     this.#database.write('DELETE FROM tallies WHERE count = 0');
     this.#database.write(`DELETE FROM groups WHERE batch_id NOT IN (${inUse})`);

@@ -10,6 +10,15 @@ const REST_PER_COMMIT = 3;
 /** The queue could not be written. What was not committed is gone, as after a crash. */
 export class StorageError extends Error {}
 
+/** For work that nobody awaits. A failed write has been reported through `Database.onFailure` already. */
+export function unlessUnwritable(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof StorageError)) throw error;
+  }
+}
+
 /** Writes gather in one open transaction, so that many uploads share each flush to disk. */
 export class Database {
   onFailure: (error: StorageError) => void = () => {};
@@ -71,22 +80,14 @@ export class Database {
   }
 
   close(): void {
-    this.#commitQuietly();
+    unlessUnwritable(() => this.commit());
     this.#failure = new StorageError('the queue is closed');
     this.#connection.close();
   }
 
   #commitAfter(delayMs: number): void {
     this.#callOffCommit?.();
-    this.#callOffCommit = this.#clock.after(delayMs, () => this.#commitQuietly());
-  }
-
-  #commitQuietly(): void {
-    try {
-      this.commit();
-    } catch {
-      // `onFailure` has been told, and so has everyone who waits.
-    }
+    this.#callOffCommit = this.#clock.after(delayMs, () => unlessUnwritable(() => this.commit()));
   }
 
   #guarded<Value>(change: () => Value): Value {

@@ -15,6 +15,10 @@ export interface Ask {
   fingerprint: string;
   /** The server was asked to process it, so the stored hash is not ours. */
   isProcessed: boolean;
+  /** Files with this name and hash that were there before it left. */
+  before?: string[];
+  /** An earlier ask for the same name and hash went unanswered too. */
+  isRepeat?: boolean;
 }
 
 /** What one upload remembers from attempt to attempt, and across restarts. */
@@ -39,6 +43,7 @@ export interface Work {
   /** The most bytes that any attempt has sent. */
   furthest?: number;
   failures?: number;
+  readFailures?: number;
   changes?: number;
   mismatches?: number;
   lostSessions?: number;
