@@ -52,7 +52,8 @@ export async function searchFolder(list: ListPage, name: string): Promise<Stored
 export class FolderIndex {
   readonly createdAt: number;
   readonly #list: ListPage;
-  readonly #bySizeAndFamily = new Map<string, Map<string, StoredFile>>();
+  /** The files as JSON, newest first: text takes half the memory of objects, and the collector need not walk it. */
+  readonly #bySizeAndFamily = new Map<string, string>();
   readonly #names = new Set<string>();
   /** Files that took the server's last suffix, by family. */
   readonly #lastOfFamily = new Map<string, StoredFile>();
@@ -86,10 +87,9 @@ export class FolderIndex {
   add(file: StoredFile): void {
     const family = familyOf(file.name);
     const key = `${file.content.size}/${family}`;
-    this.#bySizeAndFamily.set(
-      key,
-      (this.#bySizeAndFamily.get(key) ?? new Map<string, StoredFile>()).set(file.id, file),
-    );
+    const others = this.#bySizeAndFamily.get(key);
+    if (this.#names.has(file.name) && others?.includes(`"id":${JSON.stringify(file.id)}`)) return;
+    this.#bySizeAndFamily.set(key, others ? `${JSON.stringify(file)},${others}` : JSON.stringify(file));
     this.#names.add(file.name);
     if (file.name.includes(` (${NAMES_PER_FAMILY - 1})`)) this.#lastOfFamily.set(family, file);
   }
@@ -101,7 +101,9 @@ export class FolderIndex {
   /** Files of this size that the name could have become: the exact name first, then the newest. */
   candidates(name: string, size: number): StoredFile[] {
     return familiesFor(name)
-      .flatMap((family) => [...(this.#bySizeAndFamily.get(`${size}/${family}`)?.values() ?? [])].reverse())
+      .flatMap(
+        (family) => JSON.parse(`[${this.#bySizeAndFamily.get(`${size}/${family}`) ?? ''}]`) as StoredFile[],
+      )
       .filter((file) => couldBeStoredAs(name, file))
       .sort((one, other) => Number(other.name === name) - Number(one.name === name));
   }

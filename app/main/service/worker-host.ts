@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import type { Input, Output } from '../../shared/contract.ts';
 import { ProblemError } from '../../shared/problem.ts';
 import type { Logger } from '../s5w/logger.ts';
 import { Peer } from '../worker/peer.ts';
 import type { ServiceSide, WorkerCommand, WorkerSide } from '../worker/protocol.ts';
+import { spawnWorker } from './spawn-worker.ts';
 
 const MAX_RESTARTS = 3;
 const RESTART_WINDOW_MS = 60_000;
@@ -30,7 +31,7 @@ export class WorkerHost {
   constructor(first: Worker, options: WorkerHostOptions) {
     this.#options = options;
     // A worker that died before anyone listened has the thread id -1.
-    this.#worker = first.threadId === -1 ? new Worker(options.path) : first;
+    this.#worker = first.threadId === -1 ? spawnWorker(options.path) : first;
     this.#peer = this.#connect();
   }
 
@@ -68,7 +69,7 @@ export class WorkerHost {
       return this.#options.onGiveUp();
     }
     ended('the upload engine stopped and was started again.');
-    this.#worker = new Worker(this.#options.path);
+    this.#worker = spawnWorker(this.#options.path);
     this.#peer = this.#connect();
     this.#options.onRestart();
   }
