@@ -7,6 +7,7 @@ import './styles/controls.css';
 import './styles/marks.css';
 import './styles/overlays.css';
 import './styles/shell.css';
+import './styles/narrow.css';
 import './styles/queue.css';
 import './styles/pages.css';
 import './styles/contents.css';

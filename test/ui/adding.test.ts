@@ -21,6 +21,19 @@ describe.concurrent('adding files', () => {
     context.expect(hashes.toSorted()).toEqual(files.map((each) => each.sha256).toSorted());
   });
 
+  test('the path browser takes a pasted path, quoted or to a file, and names one that is wrong', async (context) => {
+    const { page, file, press, dialog, answer, sees, row } = await ready(context);
+    const [{ path }] = await Promise.all([file('deep/my file.bin'), file('deep/other.bin')]);
+    await press('Add files');
+    await dialog.getByLabel('Location').fill('/no/such/place');
+    await page.keyboard.press('Enter');
+    await sees(dialog.getByRole('alert'), '/no/such/place is not there');
+    await dialog.getByLabel('Location').fill(` "${path}" `);
+    await page.keyboard.press('Enter');
+    await answer('Choose 1 item');
+    await sees(row('my file.bin'), /Done · 2.0 kB\s*$/);
+  });
+
   test('a dropped folder is one group, and odd names stay text', async (context) => {
     const { page, drop, dragIn, file, home, sees, row, stored, press } = await ready(context);
     const odd = '<img src=x onerror=alert(1)> {{name}} $& 100%;😀.bin';

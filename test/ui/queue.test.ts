@@ -81,7 +81,8 @@ describe.concurrent('the queue', () => {
     await press('Pause all');
     await pick(join(home, 'many'), { asFolder: true });
     await sees(row('many'), 'Waiting · 0 of 300 files');
-    await press('Pause', row('many'));
+    await list.press('Control+a');
+    await list.press('Space');
     await sees(row('many'), 'Paused');
     await press('Resume all');
 

@@ -82,7 +82,8 @@ test.concurrent.for(looks)(
     await press(texts.linkOptions);
     await screen('link', dialog.getByText(texts.issuedLinks));
     await escape();
-    await press(texts.rename);
+    await press(texts.moreActions, page.getByRole('toolbar'));
+    await choose(texts.rename);
     await screen('rename', dialog);
     await escape();
     await tab(texts.uploads);

@@ -1,3 +1,4 @@
+import { join, sep } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 
 export type AppWindow = ReturnType<typeof windowOf>;
@@ -31,7 +32,11 @@ export function windowOf(page: Page) {
     press: (name: string | RegExp, within?: Locator) => button(name, within).click(),
     answer: (name: string | RegExp) => button(name, dialog).click(),
     choose: (name: string | RegExp) => page.getByRole('menuitem', { name, exact: true }).click(),
-    tab: (name: string) => page.getByRole('tab', { name, exact: true }).click(),
+    tab: (name: string) =>
+      page
+        .getByRole('tab', { name, exact: true })
+        .or(page.getByRole('radio', { name, exact: true }))
+        .click(),
     filter: (name: string) => page.getByRole('radio', { name }),
     names: () =>
       page.locator('[role=row] .file-name').evaluateAll((all) => all.map((each) => each.textContent)),
@@ -57,7 +62,10 @@ export function windowOf(page: Page) {
       await dialog.getByLabel('Location').fill(folder);
       await page.keyboard.press('Enter');
       if (!asFolder) {
-        await dialog.getByRole('option').first().click();
+        await dialog
+          .locator(`[role=option][data-key^=${JSON.stringify(join(folder, sep))}]`)
+          .first()
+          .click();
         await page.keyboard.press('Control+a');
       }
       await button(/^Choose/, dialog).click();

@@ -18,7 +18,8 @@ export interface Drop {
   loose: LooseFile[];
 }
 
-const SPOOLED_AT_ONCE = 4;
+/** As many as a browser opens connections to one host. */
+const SPOOLED_AT_ONCE = 6;
 
 /** How far the handing over of loose files has come. */
 export const useSpooling = create(() => ({ files: 0, done: 0 }));

@@ -39,14 +39,15 @@ function FolderPicker({ title, connectionId, current, close }: Request & { close
   const isSettled = search === name && !folders.loading && !folders.problem;
   const exact = found.find((folder) => folder.name === name);
   const places = [...found.map(placeOf), ...(name ? [] : [placeOf(null)])];
-  const newName = name || (isSettled && found.length === 0 ? FIRST_FOLDER : '');
+  const isBucketBare = isSettled && !name && found.length === 0;
+  const newName = isBucketBare ? FIRST_FOLDER : name;
 
   const create = async (): Promise<void> =>
     close(placeOf(await ask('folders.create', { connectionId, name: newName })));
 
   /** Enter takes the folder that the text can only mean, and creates one only when nothing is like it. */
   async function submit(): Promise<void> {
-    if (!name) return;
+    if (!name) return isBucketBare ? create() : undefined;
     const { data } = await ask('folders.list', { connectionId, search: name });
     const meant = data.length === 1 ? data[0] : data.find((folder) => folder.name === name);
     if (meant) close(placeOf(meant));
@@ -91,6 +92,7 @@ function FolderPicker({ title, connectionId, current, close }: Request & { close
             </ListBoxItem>
           ))}
         </ListBox>
+        {isBucketBare && <p className="hint">{t('noFoldersYet')}</p>}
         <ProblemNote problem={creating.problem ?? folders.problem} />
       </div>
       <div className="dialog-foot">

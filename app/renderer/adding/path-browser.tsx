@@ -3,13 +3,14 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { Form, ListBox, ListBoxItem, ListLayout, Virtualizer, type Selection } from 'react-aria-components';
 import { create } from 'zustand';
 import type { Input, LocalListing } from '../../shared/contract.ts';
-import { ask } from '../bridge/bridge.ts';
+import { ask, transport } from '../bridge/bridge.ts';
 import { useAnswer } from '../bridge/hooks.ts';
 import { Button, IconButton } from '../kit/button.tsx';
 import { DialogFrame, openDialog, type Close } from '../kit/dialogs.tsx';
 import { Switch, TextField } from '../kit/fields.tsx';
 import { FileIcon, FileName } from '../kit/file-name.tsx';
 import { ProblemNote } from '../kit/notes.tsx';
+import { attempt } from '../kit/toasts.tsx';
 import { app } from '../state/app-store.ts';
 import { sizeText, t } from '../texts/texts.ts';
 
@@ -19,6 +20,13 @@ type Entry = LocalListing['entries'][number];
 const LAYOUT = { rowSize: 32, padding: 4 };
 /** The browser opens where it was last used. */
 const useLastFolder = create<string | undefined>(() => undefined);
+
+async function fileAt(path: string): Promise<{ folder: string; path: string } | undefined> {
+  const name = path.split(/[/\\]/).at(-1) ?? '';
+  const parent = await transport.call('host.browse', { path: path.slice(0, path.length - name.length) });
+  const file = parent.ok && parent.value.entries.find((entry) => entry.name === name && !entry.isFolder);
+  return file ? { folder: parent.value.path, path: file.path } : undefined;
+}
 
 function PathBrowser({ what, close }: { what: Wanted; close: Close<string[]> }): ReactNode {
   const lastFolder = useLastFolder();
@@ -47,6 +55,14 @@ function PathBrowser({ what, close }: { what: Wanted; close: Close<string[]> }):
     reload();
   }
 
+  /** A pasted path may be quoted, and may name a file, which is then shown in its folder and selected. */
+  async function goToTyped(): Promise<void> {
+    const target = shownPath.trim().replace(/^(["'])(.*)\1$/, '$2');
+    const file = what === 'files' ? await fileAt(target) : undefined;
+    go(file?.folder ?? (target || undefined));
+    if (file) setSelection(new Set([file.path]));
+  }
+
   function finish(paths: string[]): void {
     useLastFolder.setState(listing?.path);
     close(paths);
@@ -61,7 +77,7 @@ function PathBrowser({ what, close }: { what: Wanted; close: Close<string[]> }):
           className="path-bar"
           onSubmit={(event) => {
             event.preventDefault();
-            go(shownPath.trim() || undefined);
+            attempt(goToTyped);
           }}
         >
           <IconButton

@@ -44,13 +44,14 @@ function handlerFor(event: KeyboardEvent): (() => unknown) | undefined {
   if (event.key === 'Escape')
     return panelOpen ? () => useQueue.setState({ panelOpen: false }) : clearSelection;
   if (event.key === 'Delete' || event.key === 'Backspace') return () => actOnSelection('cancel', 'remove');
+  if (event.key === ' ' && !hasCommandKey(event)) return () => actOnSelection('pause', 'resume');
   if (cursor === null) return movement(event);
 
   const list = event.currentTarget;
   const groupId = uploads.get(cursor)?.groupId;
   switch (event.shiftKey && event.key === 'F10' ? 'ContextMenu' : event.key) {
     case ' ':
-      return hasCommandKey(event) ? () => select(cursor, 'toggle') : () => actOnSelection('pause', 'resume');
+      return () => select(cursor, 'toggle');
     case 'Enter':
       return () => activate(cursor);
     case 'ArrowRight':

@@ -9,15 +9,15 @@ import { layOut, useQueue } from './queue-store.ts';
 const SPEED_SAMPLES = 60;
 const MOST_ROWS_KEPT = 600;
 const SHORTEST_RELIST_PAUSE_MS = 200;
-/** A long list is read less often, so that reading it takes about a tenth of the time at most. */
+const LONGEST_RELIST_PAUSE_MS = 3000;
+/** A long list is read less often, so that reading it takes about a tenth of the time. */
 const RELIST_PAUSE_FACTOR = 10;
 
 let inSight: Key[] = [];
 /** Rows that were read or asked for since the last revision. */
 const fresh = new Set<Key>();
-let listRequest = 0;
-let isListing = false;
-let changedMeanwhile = false;
+let reading: Promise<void> | undefined;
+let nextReading: Promise<void> | undefined;
 let relistAfter = 0;
 let relistTimer: ReturnType<typeof setTimeout> | undefined;
 let sampledAt = 0;
@@ -60,25 +60,31 @@ export function watchRows(keys: Key[]): void {
   if (missing.length > 0) void readRows(missing);
 }
 
-export async function relist(): Promise<void> {
+async function readList(): Promise<void> {
   clearTimeout(relistTimer);
   relistTimer = undefined;
-  const request = ++listRequest;
   const startedAt = performance.now();
   const { filter, search } = useQueue.getState();
-  isListing = true;
-  changedMeanwhile = false;
   const result = await transport.call('queue.list', { filter, search: search.trim() || undefined });
-  if (request !== listRequest) return;
-  if (result.ok) layOut({ listing: toListing(result.value.ids, result.value.groupIds) });
+  const view = useQueue.getState();
+  if (result.ok && view.filter === filter && view.search === search)
+    layOut({ listing: toListing(result.value.ids, result.value.groupIds) });
   const now = performance.now();
-  isListing = false;
-  relistAfter = now + Math.max(SHORTEST_RELIST_PAUSE_MS, (now - startedAt) * RELIST_PAUSE_FACTOR);
-  if (changedMeanwhile) relistSoon();
+  const pause = (now - startedAt) * RELIST_PAUSE_FACTOR;
+  relistAfter = now + Math.min(LONGEST_RELIST_PAUSE_MS, Math.max(SHORTEST_RELIST_PAUSE_MS, pause));
+}
+
+/** One read at a time, and one more for all who asked meanwhile, so that typing a search piles up no work. */
+export function relist(): Promise<void> {
+  if (!reading) return (reading = readList().finally(() => (reading = undefined)));
+  return (nextReading ??= reading.then(() => {
+    nextReading = undefined;
+    return relist();
+  }));
 }
 
 function relistSoon(): void {
-  if (isListing) changedMeanwhile = true;
+  if (reading) void reading.then(relistSoon);
   else relistTimer ??= setTimeout(() => void relist(), relistAfter - performance.now());
 }
 

@@ -86,7 +86,7 @@ function Cells({ line, name, status, destination, isPublic, urgent, main, tabbab
           <div className="row-title">
             <FileName name={name} />
             {destination && (isElsewhere || isOpenToAll) && (
-              <span className="row-destination">
+              <span className={isOpenToAll ? 'row-destination open-to-all' : 'row-destination'}>
                 {isOpenToAll && <Globe className="warning" role="img" aria-label={t('public')} />}
                 <span className="clip">{destinationName(destination)}</span>
               </span>

@@ -90,13 +90,13 @@ function activeStatus({ size, progress, confirmedBytes, setback, inDoubt }: Uplo
   };
 }
 
-function storedText({ name, size }: Upload, file: StoredFile): string {
+function storedText({ name, size, image }: Upload, file: StoredFile): string {
   const { applied, source, result } = file.processed ?? {};
   return facts(
     applied
       ? `${sizeText(source?.size ?? size)} → ${sizeText(file.content.size)}, ${imageTypeName(result?.mime ?? file.content.mime)}`
       : sizeText(file.content.size),
-    applied === false && t('imageUnchanged'),
+    applied === false && image && file.content.mime.startsWith('image/') && t('imageUnchanged'),
     file.name !== name && t('storedAs', { name: file.name }),
   );
 }

@@ -1,6 +1,6 @@
 import { CircleAlert, FolderOpen, ListChecks, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { I18nProvider, Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import { I18nProvider, ToggleButton, ToggleButtonGroup } from 'react-aria-components';
 import type { Problem } from '../../shared/problem.ts';
 import { DropOverlay } from '../adding/drop-target.tsx';
 import { useHostLost } from '../bridge/transport.ts';
@@ -19,33 +19,29 @@ import { Footer } from './footer.tsx';
 import { useStartup } from './sync.ts';
 import { TopBar } from './top-bar.tsx';
 
+/** Not React Aria's tabs: their panel searches itself for focusable elements at each change, so in each frame of a scroll. */
 function Views({ language }: { language: string }): ReactNode {
   const view = useView((state) => state.view);
   return (
-    <main className="main">
-      <Tabs
-        className="views"
-        selectedKey={view}
-        onSelectionChange={(key) => (key === 'queue' ? showQueue() : showContents())}
+    <main className="views">
+      <ToggleButtonGroup
+        className="segments view-tabs"
+        aria-label={t('views')}
+        disallowEmptySelection
+        selectedKeys={[view]}
+        onSelectionChange={([key]) => (key === 'queue' ? showQueue() : showContents())}
       >
-        <TabList className="segments view-tabs" aria-label={t('views')}>
-          <Tab id="queue" className="segment">
-            <ListChecks />
-            <span className="label">{t('uploads')}</span>
-          </Tab>
-          <Tab id="contents" className="segment">
-            <FolderOpen />
-            <span className="label">{t('onServer')}</span>
-          </Tab>
-        </TabList>
-        <TabPanel id="queue" className="view">
-          {/* Rows are memoised, so they take a new language only by being made anew. */}
-          <QueueView key={language} />
-        </TabPanel>
-        <TabPanel id="contents" className="view">
-          <ContentsView />
-        </TabPanel>
-      </Tabs>
+        <ToggleButton id="queue" className="segment">
+          <ListChecks />
+          <span className="label">{t('uploads')}</span>
+        </ToggleButton>
+        <ToggleButton id="contents" className="segment">
+          <FolderOpen />
+          <span className="label">{t('onServer')}</span>
+        </ToggleButton>
+      </ToggleButtonGroup>
+      {/* Rows are memoised, so they take a new language only by being made anew. */}
+      {view === 'queue' ? <QueueView key={language} /> : <ContentsView />}
     </main>
   );
 }

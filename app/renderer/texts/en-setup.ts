@@ -60,10 +60,11 @@ export const enSetup = {
   never: 'Never',
   freeSpace: 'Free space',
 
-  chooseFolder: 'Choose folder…',
+  chooseFolder: 'Choose destination…',
   chooseFolderTitle: 'Choose a folder on the server',
   searchOrNameFolder: 'Search, or name a new folder',
   folders: 'Folders',
+  noFoldersYet: 'This bucket has no folders yet. Create one to keep your files private.',
   noFolderMatches: 'No folder has that in its name.',
   createFolderNamed: 'Create private folder “{{name}}”',
   typeToCreateFolder: 'Type a name to create a folder',
