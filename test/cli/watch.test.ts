@@ -23,7 +23,7 @@ describe.concurrent('s5w watch', () => {
     await rm(at('camera/gone.bin'));
     const changed = await writeSeededFile(at('camera/old.bin'), 50, 'changed');
     const second = start(WATCH);
-    await second.lineCount(1);
+    await second.says('stdout', changed.sha256);
     expect((await second.stop()).lines).toMatchObject([
       { state: 'done', file: { content: { hash: changed.sha256 } } },
     ]);
