@@ -13,7 +13,7 @@ import {
 /** Oldest first, so that files added meanwhile do not shift the pages. */
 export type ListPage = (query: { page: number; search?: string }) => Promise<Page<StoredFile>>;
 
-const PAGES_AT_ONCE = 8;
+const PAGES_AT_ONCE = 16;
 
 function shiftedError(): ProblemError {
   return new ProblemError(

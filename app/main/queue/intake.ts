@@ -26,22 +26,26 @@ export function normalized<Given extends Drop>(drop: Given): Given {
 /** Writes a drop down. Its files become uploads when the scan runs. */
 export function saveDrop({ batches, clock }: Engine, input: Drop, onlyChanged: boolean): Scan {
   const { paths, under = null, destination, bucketId, isPublic, exclude, name, image } = normalized(input);
-  // A watched folder keeps to what the user once agreed to, however its destination has changed since.
-  const destinationId =
-    (onlyChanged && isPublic === undefined ? batches.latestBindingOf(destination) : undefined) ??
-    batches.bindingFor(destination, bucketId, isPublic);
+  // A watch that began offline keeps to the bucket that its first files went to.
+  const latest = onlyChanged && bucketId === undefined ? batches.latestBindingOf(destination) : undefined;
+  const earlier = latest === undefined ? undefined : batches.binding(latest);
+  const destinationId = batches.bindingFor(
+    destination,
+    bucketId ?? earlier?.bucketId ?? undefined,
+    isPublic ?? earlier?.isPublic ?? undefined,
+  );
   const batch = batches.addBatch(
     destinationId,
     { image: effectiveImageOptions(image), exclude, name, onlyChanged },
     clock.now(),
   );
-  for (const earlier of onlyChanged ? [] : batches.scans()) {
-    const { connectionId, folder } = batches.binding(batches.batch(earlier.batchId).destinationId);
+  for (const scan of onlyChanged ? [] : batches.scans()) {
+    const { connectionId, folder } = batches.binding(batches.batch(scan.batchId).destinationId);
     const isRepeated =
       connectionId === destination.connectionId &&
       folder === destination.folder &&
-      earlier.paths.join('\0') === paths.join('\0');
-    if (isRepeated && earlier.under === under) batches.removeScan(earlier.id);
+      scan.paths.join('\0') === paths.join('\0');
+    if (isRepeated && scan.under === under) batches.removeScan(scan.id);
   }
   return batches.addScan(batch.id, paths, under);
 }

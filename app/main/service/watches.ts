@@ -21,6 +21,12 @@ async function assertFolder(path: string): Promise<void> {
   if (!stats.isDirectory()) throw new ProblemError('invalid-input', { reason: `${path} is not a folder.` });
 }
 
+/** A watch may be set up while the server is away. */
+function unlessPassing(error: unknown): undefined {
+  if (['passing', 'throttled'].includes(kindOf(problemOf(error)))) return undefined;
+  throw error;
+}
+
 /** The list of watched folders. The worker does the watching. */
 export class Watches {
   readonly #store: SettingsStore;
@@ -53,7 +59,9 @@ export class Watches {
   }
 
   async addTemporary(input: Input<'watches.add'>): Promise<Watch> {
-    const watch = await this.#prepare(input);
+    const asking = this.#worker.call('check', input.destination.connectionId).catch(unlessPassing);
+    const [prepared, check] = await Promise.all([this.#prepare(input), asking]);
+    const watch = { ...prepared, bucketId: check?.bucket.id };
     this.#setTemporary([...this.#temporary, watch]);
     return this.#view(watch);
   }
@@ -97,12 +105,10 @@ export class Watches {
   /** Kept with the watch, so that a folder that turns public later holds new files instead of publishing them. */
   async #isPublic({ connectionId, folder }: Destination): Promise<boolean> {
     if (folder === null) return true;
-    try {
-      return (await this.#worker.command('folders.get', { connectionId, name: folder })).public;
-    } catch (error) {
-      if (['passing', 'throttled'].includes(kindOf(problemOf(error)))) return false;
-      throw error;
-    }
+    const found = await this.#worker
+      .command('folders.get', { connectionId, name: folder })
+      .catch(unlessPassing);
+    return found?.public ?? false;
   }
 
   #setTemporary(watches: SavedWatch[]): void {
@@ -124,7 +130,9 @@ export class Watches {
 
   #view(watch: SavedWatch): Watch {
     const { id, path, destination, exclude, image } = watch;
-    const cause = this.#bucketProblem(watch) ?? this.#problems.get(id) ?? null;
+    // The environment may have replaced the saved connection for a temporary watch.
+    const bucketProblem = this.#temporary.includes(watch) ? undefined : this.#bucketProblem(watch);
+    const cause = bucketProblem ?? this.#problems.get(id) ?? null;
     return { id, path, destination, exclude, image, problem: cause };
   }
 }

@@ -136,23 +136,20 @@ export class UploadTable {
 
   /** The row that already stands for this file: one of the same batch, or else an unfinished one for the same place. */
   findSame({ path, location, name, image, batchId, destinationId }: NewRow): UploadRow | undefined {
-    // Most paths are new, and this tells so at a tenth of the cost.
-    if (!this.#database.get('SELECT 1 FROM uploads WHERE path = ?', path)) return undefined;
-    return this.#rows(
+    // No `IN` and no `ORDER BY`: each builds a temporary table, which costs more than the lookup.
+    const rows = this.#rows(
       `path = ? AND raw_path IS ? AND name = ? AND image IS ? AND (batch_id = ? OR (
-        kind IN (${UNFINISHED}, 'failed') AND kind != 'cancelling' AND destination_id IN (
-          SELECT other.id FROM destinations other JOIN destinations own ON own.id = ?
-          WHERE other.connection_id = own.connection_id AND other.folder IS own.folder)))
-      ORDER BY batch_id = ? DESC LIMIT 1`,
-
+        (finished_at IS NULL OR kind = 'failed') AND kind != 'cancelling' AND EXISTS (
+          SELECT 1 FROM destinations other JOIN destinations own ON own.id = ?
+          WHERE other.id = destination_id AND other.connection_id = own.connection_id AND other.folder IS own.folder)))`,
       path,
       typeof location === 'string' ? null : location,
       name,
       image && JSON.stringify(image),
       batchId,
       destinationId,
-      batchId,
-    )[0];
+    );
+    return rows.find((row) => row.batchId === batchId) ?? rows[0];
   }
 
   withKeys(keys: string[]): { id: number; key: string; kind: StateKind | 'removed' }[] {
