@@ -142,7 +142,8 @@ test('a redirect is an outage, and is not followed', async ({ scene }) => {
   const redirect = faults.answer(307, '', { location: `${elsewhere.url}/login` });
   scene.proxy.on('check', redirect);
   scene.proxy.on('chunk', redirect);
-  const result = await scene.upload(file.path);
+  // Without the flag, an address that has never answered as S5W counts as mistyped after 3 s.
+  const result = await scene.upload(file.path, '--give-up-after', '600');
   await elsewhere.close();
   await scene.expectArrived(result, file);
   expect(elsewhere.log).toEqual([]);
