@@ -25,6 +25,8 @@ const LEAST_WINDOW_BYTES = 512 * KIB;
 /** A heavy request slower than this gains nothing from a second one that hides the pause between them. */
 const SLOW_REQUEST_MS = 2000;
 const ONE_CONNECTION_MS = 600_000;
+/** A lone request says more about the link than one of many, so the step after it is larger. */
+const FIRST_STEP_FACTOR = 2;
 const MIN_SMALL_WIDTH = 3;
 /** Room for the multipart wrapping, as a share of the smallest chunk. */
 const MULTIPART_SHARE = 1 / 1024;
@@ -121,7 +123,10 @@ export class Link {
   #learn(lane: Lane, bytes: number, tookMs: number): void {
     const roundTripMs = this.#roundTripMs() ?? 0;
     const targetMs = 100 + roundTripMs * (2.5 + bytes / LEAST_WINDOW_BYTES);
-    const step = Math.max(-0.5, Math.min(3, targetMs / tookMs - 1));
+    const step = Math.max(
+      -0.5,
+      Math.min(5, targetMs / tookMs - 1) * (lane.width === 1 ? FIRST_STEP_FACTOR : 1),
+    );
     const isInUse = lane.running + lane.waiting.size >= lane.width / 2;
     const least = lane === this.#small ? MIN_SMALL_WIDTH : tookMs / lane.running < SLOW_REQUEST_MS ? 2 : 1;
     if (step < 0 || isInUse) lane.width = Math.max(least, Math.min(lane.max, lane.width + step));

@@ -12,6 +12,7 @@ export class StreamSource implements Source {
   readonly #hash = createHash('sha256');
   /** By position divided by `PIECE_BYTES`. Copies, since a producer may reuse its buffer. */
   readonly #blocks = new Map<number, Buffer>();
+  readonly #spareBlocks: Buffer[] = [];
   #received = 0;
   #released = 0;
   #sha256: string | undefined;
@@ -55,13 +56,17 @@ export class StreamSource implements Source {
 
   release(offset: number): void {
     this.#released = offset;
-    for (const index of this.#blocks.keys())
-      if ((index + 1) * PIECE_BYTES <= offset) this.#blocks.delete(index);
+    for (const [index, block] of this.#blocks) {
+      if ((index + 1) * PIECE_BYTES > offset) break;
+      this.#blocks.delete(index);
+      this.#spareBlocks.push(block);
+    }
   }
 
   /** Not awaited: a producer that is blocked would answer only when it next has data. */
   close(): void {
     this.#blocks.clear();
+    this.#spareBlocks.length = 0;
     Promise.resolve(this.#pieces.return?.()).catch(() => {});
   }
 
@@ -88,7 +93,9 @@ export class StreamSource implements Source {
     for (let rest = piece; rest.length > 0;) {
       const index = Math.floor(this.#received / PIECE_BYTES);
       const block =
-        this.#blocks.get(index) ?? Buffer.allocUnsafe(Math.min(PIECE_BYTES, this.size - index * PIECE_BYTES));
+        this.#blocks.get(index) ??
+        this.#spareBlocks.pop() ??
+        Buffer.allocUnsafe(Math.min(PIECE_BYTES, this.size - index * PIECE_BYTES));
       this.#blocks.set(index, block);
       const part = rest.subarray(0, PIECE_BYTES - (this.#received % PIECE_BYTES));
       block.set(part, this.#received % PIECE_BYTES);

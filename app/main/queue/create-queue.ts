@@ -31,6 +31,8 @@ export interface QueuePorts extends Pick<Engine, 'isSpooled' | 'discardIfSpooled
   limits: Limits;
   /** With the schema in place. */
   connection: Connection;
+  /** Forces commits to disk, where the connection does not do so itself. */
+  flush?: () => Promise<void>;
   /** For messages. */
   databasePath: string;
 }
@@ -46,7 +48,7 @@ function createEngine(
   buckets: Map<string, Bucket>,
 ): Engine {
   const { clock, limits } = ports;
-  const database = new Database(ports.connection, clock);
+  const database = new Database(ports.connection, clock, ports.flush);
   return {
     ...ports,
     database,

@@ -7,7 +7,7 @@ import { LIMITS } from '../pipeline/limits.ts';
 import { nodeDisk, userFs } from '../pipeline/node-disk.ts';
 import { createQueue } from './create-queue.ts';
 import type { Queue, QueueHost } from './queue-port.ts';
-import { openDatabaseFile, openDatabaseFileToRead, storageProblem } from './store/database-file.ts';
+import { flushLog, openDatabaseFile, openDatabaseFileToRead, storageProblem } from './store/database-file.ts';
 
 /** Spooled bytes that never became an upload, because of a crash or a dismissed question, are kept this long. */
 const ORPHAN_LIFE_MS = 86_400_000;
@@ -55,6 +55,7 @@ export function openQueue(directory: string, host: QueueHost): Queue {
       disk: nodeDisk,
       limits: LIMITS,
       connection,
+      flush: host.runs === 'none' ? undefined : () => flushLog(databasePath),
       databasePath,
       isSpooled,
       discardIfSpooled,

@@ -1,4 +1,5 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import { problem, ProblemError, type Problem } from '../../../shared/problem.ts';
@@ -34,7 +35,9 @@ function openWritable(path: string): DatabaseSync {
   const connection = new DatabaseSync(path, { timeout: 5000 });
   try {
     const isNew = versionOf(connection, path) === 0;
-    connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -16000;');
+    connection.exec(
+      'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000;',
+    );
     if (isNew) connection.exec(`BEGIN; ${SCHEMA} COMMIT;`);
     else if (connection.prepare('PRAGMA quick_check(1)').get()?.quick_check !== 'ok') {
       throw Object.assign(new Error('the queue is damaged'), { errcode: SQLITE_CORRUPT });
@@ -44,6 +47,15 @@ function openWritable(path: string): DatabaseSync {
     connection.close();
     throw error;
   }
+}
+
+/**
+ * Forces the commits to disk, as `synchronous = FULL` would, but off the thread: a busy disk can take seconds over
+ * it, and no transfer should stand still meanwhile. SQLite holds no lock on this file that closing it could drop.
+ */
+export async function flushLog(path: string): Promise<void> {
+  await using log = await open(`${path}-wal`, 'r+');
+  await log.datasync();
 }
 
 function copyReadableRows(damaged: DatabaseSync, fresh: DatabaseSync, select: string, table: string): void {

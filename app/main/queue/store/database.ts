@@ -1,11 +1,9 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
-import type { Clock } from '../../pipeline/clock.ts';
+import { sleep, type Clock } from '../../pipeline/clock.ts';
 
 export type Connection = Pick<DatabaseSync, 'exec' | 'prepare' | 'close' | 'isTransaction'>;
 
 const LAZY_COMMIT_MS = 250;
-/** A commit blocks the thread, so the next one waits this many times as long as the last one took. */
-const REST_PER_COMMIT = 3;
 
 /** The queue could not be written. What was not committed is gone, as after a crash. */
 export class StorageError extends Error {}
@@ -24,13 +22,16 @@ export class Database {
   onFailure: (error: StorageError) => void = () => {};
   readonly #connection: Connection;
   readonly #clock: Clock;
+  readonly #flush: () => Promise<void>;
   readonly #statements = new Map<string, StatementSync>();
   #failure: StorageError | undefined;
   #callOffCommit: (() => void) | undefined;
-  #restUntil = 0;
-  #awaited: PromiseWithResolvers<void> | undefined;
+  #lastFlush: Promise<void> | undefined;
+  #nextFlush: Promise<void> | undefined;
 
-  constructor(connection: Connection, clock: Clock) {
+  /** `flush` forces what has been committed to disk. */
+  constructor(connection: Connection, clock: Clock, flush = async (): Promise<void> => {}) {
+    this.#flush = flush;
     this.#connection = connection;
     this.#clock = clock;
   }
@@ -48,30 +49,22 @@ export class Database {
     return this.#guarded(() => {
       if (!this.#connection.isTransaction) {
         this.#connection.exec('BEGIN IMMEDIATE');
-        this.#commitAfter(LAZY_COMMIT_MS);
+        this.#callOffCommit = this.#clock.after(LAZY_COMMIT_MS, () => unlessUnwritable(() => this.commit()));
       }
       return Number(this.#statement(sql).run(...values).lastInsertRowid);
     });
   }
 
-  /** Resolves once all that was written so far is on disk. */
+  /** Resolves once all that was written so far is on disk. Those who ask during one flush share the next. */
   async durable(): Promise<void> {
     if (this.#failure) throw this.#failure;
-    if (!this.#connection.isTransaction) return;
-    if (!this.#awaited) {
-      this.#awaited = Promise.withResolvers();
-      this.#commitAfter(Math.min(LAZY_COMMIT_MS, this.#restUntil - this.#clock.now()));
-    }
-    await this.#awaited.promise;
+    this.#nextFlush ??= this.#flushAfter(this.#lastFlush);
+    await (this.#lastFlush = this.#nextFlush);
   }
 
   commit(): void {
     this.#callOffCommit?.();
-    const beganAt = this.#clock.now();
     this.#guarded(() => this.#connection.isTransaction && this.#connection.exec('COMMIT'));
-    this.#restUntil = this.#clock.now() + (this.#clock.now() - beganAt) * REST_PER_COMMIT;
-    this.#awaited?.resolve();
-    this.#awaited = undefined;
   }
 
   /** Allows writes again. Nothing that ran before the failure may still be running. */
@@ -85,9 +78,12 @@ export class Database {
     this.#connection.close();
   }
 
-  #commitAfter(delayMs: number): void {
-    this.#callOffCommit?.();
-    this.#callOffCommit = this.#clock.after(delayMs, () => unlessUnwritable(() => this.commit()));
+  async #flushAfter(earlier: Promise<void> | undefined): Promise<void> {
+    await earlier?.catch(() => {});
+    await sleep(this.#clock, 0, undefined);
+    this.#nextFlush = undefined;
+    this.commit();
+    await this.#flush().catch((cause: unknown) => this.#fail(cause));
   }
 
   #guarded<Value>(change: () => Value): Value {
@@ -95,14 +91,17 @@ export class Database {
     try {
       return change();
     } catch (cause) {
-      this.#failure = new StorageError((cause as Error).message, { cause });
-      this.#callOffCommit?.();
-      this.#awaited?.reject(this.#failure);
-      this.#awaited = undefined;
-      if (this.#connection.isTransaction) this.#connection.exec('ROLLBACK');
-      this.onFailure(this.#failure);
-      throw this.#failure;
+      return this.#fail(cause);
     }
+  }
+
+  #fail(cause: unknown): never {
+    if (this.#failure) throw this.#failure;
+    this.#failure = new StorageError((cause as Error).message, { cause });
+    this.#callOffCommit?.();
+    if (this.#connection.isTransaction) this.#connection.exec('ROLLBACK');
+    this.onFailure(this.#failure);
+    throw this.#failure;
   }
 
   #statement(sql: string): StatementSync {
