@@ -4,7 +4,8 @@ import { problemOf } from '../../pipeline/classify.ts';
 import { abortable } from '../../pipeline/clock.ts';
 import { SERVER_TIME_LIMIT_MS } from '../../pipeline/limits.ts';
 import { couldBeStoredAs, sharesStem } from '../../pipeline/names.ts';
-import { STREAM_PATH, type Ask } from '../store/upload-row.ts';
+import type { Engine } from '../engine.ts';
+import { STREAM_PATH, type Ask, type Work } from '../store/upload-row.ts';
 import { verifyBucket } from './destination.ts';
 import { recordArrival } from './make-file.ts';
 import { Detour, type Trip } from './trip.ts';
@@ -50,13 +51,13 @@ async function search(trip: Trip): Promise<StoredFile[]> {
   });
 }
 
-function settlesAt({ work: { doubt }, engine }: Trip): number {
+export function settlesAt(engine: Engine, doubt: Work['doubt'] | null): number {
   if (!doubt) return 0;
   return (doubt.settlesAt ??=
     Math.min(engine.recoveredAt, doubt.sentAt + LONGEST_DRAIN_MS) + SERVER_TIME_LIMIT_MS);
 }
 
-function keepLooking(trip: Trip, until: number, detail?: string): Detour {
+export function keepLooking(trip: Trip, until: number, detail?: string): Detour {
   const waiting = trip.waitingFor(problem('answer-lost', {}, detail), LOOK_EVERY_MS);
   return new Detour({ ...waiting, retryAt: Math.min(waiting.retryAt, until) });
 }
@@ -70,14 +71,14 @@ async function listingFailure(trip: Trip, error: unknown, lookedAt: number): Pro
   work.listingFailsSince = undefined;
   await verifyBucket(trip, engine.clock.now() - 1000);
   work.listingFailsSince = since;
-  const giveUpAt = Math.max(settlesAt(trip), since + LISTING_PATIENCE_MS);
+  const giveUpAt = Math.max(settlesAt(engine, work.doubt), since + LISTING_PATIENCE_MS);
   if (engine.clock.now() < giveUpAt) return keepLooking(trip, giveUpAt, cause.detail);
   return new Detour({ kind: 'unconfirmed', problem: problem('listing-failed', {}, cause.detail) });
 }
 
 async function lookFor(trip: Trip, ask: Ask, isWanted: boolean): Promise<Made | 'undecided' | undefined> {
   const { engine, row, work } = trip;
-  const mayStillLand = engine.clock.now() < settlesAt(trip);
+  const mayStillLand = engine.clock.now() < settlesAt(engine, work.doubt);
   const files = await search(trip);
   const unclaimed = (file: StoredFile): boolean =>
     !engine.ledger.isClaimed(file.id, row.id, 'its-batch-or-maker');
@@ -114,7 +115,7 @@ export async function resolveLostAnswer(
   if (!work.asks?.length) return undefined;
   trip.enter('checking');
   const lookedAt = engine.clock.now();
-  const until = settlesAt(trip);
+  const until = settlesAt(engine, work.doubt);
   const isAnyWanted = wanted === 'any-version' || row.path === STREAM_PATH;
   const current = isAnyWanted ? undefined : await engine.disk.stat(row.location).catch(() => undefined);
   let isUndecided = false;

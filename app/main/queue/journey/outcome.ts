@@ -6,6 +6,7 @@ import { concernsConnection } from '../gate.ts';
 import { StorageError } from '../store/database.ts';
 import { STREAM_PATH } from '../store/upload-row.ts';
 import { explainLocalFailure, IsFolder, mayBeReadableAgain, noteChange } from './content.ts';
+import { inTurn } from './same-file.ts';
 import { abortSession } from './session.ts';
 import { Detour, type Trip } from './trip.ts';
 import { cancel, upload } from './upload.ts';
@@ -57,7 +58,7 @@ function logState(trip: Trip, state: UploadState): void {
 export async function attemptUpload(trip: Trip): Promise<UploadState | 'folder'> {
   let state: UploadState;
   try {
-    state = await upload(trip);
+    state = await inTurn(trip, () => upload(trip));
   } catch (error) {
     if (error instanceof IsFolder || (error as NodeJS.ErrnoException).code === 'EISDIR') return 'folder';
     state = await stateAfter(trip, error);

@@ -11,6 +11,7 @@ import { openContent, type Content } from './content.ts';
 import { verifyBucket, verifyDestination } from './destination.ts';
 import { resolveLostAnswer, withSecondCopy } from './lost-answer.ts';
 import { deleteWrongFile } from './make-file.ts';
+import { followOthers } from './same-file.ts';
 import { sendChunked } from './send-chunked.ts';
 import { sendSingle } from './send-single.ts';
 import { abortSession } from './session.ts';
@@ -38,9 +39,9 @@ async function settleEarlierAttempts(
   return { kind: 'done', ...made };
 }
 
-async function learnDestination(trip: Trip): Promise<FolderIndex> {
+async function learnDestination(trip: Trip, notBefore: number): Promise<FolderIndex> {
   const { engine, row } = trip;
-  const index = trip.folder.indexSince(row.addedAt);
+  const index = trip.folder.indexSince(notBefore);
   const backlog = (): number =>
     engine.uploads.queuedByDestination().find(({ destinationId }) => destinationId === row.destinationId)
       ?.count ?? 0;
@@ -102,7 +103,7 @@ export async function upload(trip: Trip): Promise<UploadState> {
   const settled = await settleEarlierAttempts(trip, 'current-version');
   if (settled) return settled;
 
-  const learning = learnDestination(trip);
+  const learning = learnDestination(trip, Math.max(row.addedAt, await followOthers(trip)));
   learning.catch(() => {});
   const content = await openContent(trip);
   try {

@@ -1,6 +1,8 @@
 import type { ImageOptions } from '../../../shared/entities.ts';
+import type { Destination } from '../../../shared/upload.ts';
 import type { Binding } from './batch-table.ts';
 import type { Database } from './database.ts';
+import type { StoredRow, UploadRow, Work } from './upload-row.ts';
 
 export interface Arrival {
   path: string;
@@ -9,6 +11,8 @@ export interface Arrival {
   sha256: string;
   image: ImageOptions | null;
 }
+
+type OtherUpload = Pick<StoredRow, 'key' | 'kind' | 'finishedAt'> & { doubt: Work['doubt'] | null };
 
 export type Place = Pick<Binding, 'bucketId' | 'folder'>;
 
@@ -91,6 +95,17 @@ export class Ledger {
         uploadId,
       ) !== undefined
     );
+  }
+
+  /** The other uploads of this local file to the same folder, under the same name and options. */
+  othersOfSameFile(row: UploadRow, { connectionId, folder }: Destination): OtherUpload[] {
+    const sql = `SELECT key, kind, finished_at AS finishedAt, work -> 'doubt' AS doubt
+      FROM uploads JOIN destinations ON destinations.id = destination_id
+      WHERE path = ? AND uploads.id != ? AND name = ? AND coalesce(image, '') = ? AND connection_id = ? AND folder IS ?`;
+    const values = [row.path, row.id, row.name, imageKey(row.image), connectionId, folder];
+    return this.#database
+      .all<Omit<OtherUpload, 'doubt'> & { doubt: string | null }>(sql, ...values)
+      .map((other) => ({ ...other, doubt: JSON.parse(other.doubt ?? 'null') as OtherUpload['doubt'] }));
   }
 
   /** Whether another upload has an unanswered request for the same content, and so may own a copy that nobody claims. */
