@@ -1,6 +1,6 @@
 import type { StoredFile } from '../../../shared/entities.ts';
 import { abortable } from '../../pipeline/clock.ts';
-import { NotFoundError } from '../../s5w/errors.ts';
+import { FileChangedError, NotFoundError } from '../../s5w/errors.ts';
 import type { Bucket } from '../bucket.ts';
 import type { Engine } from '../engine.ts';
 import type { FolderIndex } from '../folder-index.ts';
@@ -32,7 +32,7 @@ export async function processedCopies(
 /** The stored file that already answers for this one, now claimed. The file is hashed only if there is a candidate. */
 export async function claimExisting(
   trip: Trip,
-  content: Content,
+  content: Pick<Content, 'fingerprint' | 'sha256' | 'verifyUnchanged'> & { source: { size: number } },
   index: FolderIndex,
   isProcessed: boolean,
 ): Promise<StoredFile | undefined> {
@@ -56,5 +56,30 @@ export async function claimExisting(
     const how = file.id === trip.work.foundFileId ? 'made' : 'found-there';
     recordArrival(trip, file, { sha256, fingerprint: content.fingerprint, isProcessed }, how);
     return file;
+  });
+}
+
+/** The same by a remembered hash, so that a file that has not changed is not even opened. */
+export async function claimUnchanged(
+  trip: Trip,
+  learning: Promise<FolderIndex>,
+): Promise<StoredFile | undefined> {
+  const { engine, row, work } = trip;
+  const isPlain = !row.image && !work.asks && !work.foundFileId && !engine.sessions.get(row.key);
+  const hashed = isPlain ? engine.ledger.hashedVersion(row.path) : undefined;
+  if (!hashed) return undefined;
+  const content = {
+    source: { size: row.size },
+    fingerprint: hashed.fingerprint,
+    sha256: async () => hashed.sha256,
+    async verifyUnchanged(): Promise<void> {
+      const facts = await engine.disk.stat(row.location).catch(() => undefined);
+      if (facts?.fingerprint !== hashed.fingerprint)
+        throw new FileChangedError('it was hashed in another version');
+    },
+  };
+  return claimExisting(trip, content, await learning, false).catch((error: unknown) => {
+    if (error instanceof FileChangedError) return undefined;
+    throw error;
   });
 }

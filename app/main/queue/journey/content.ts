@@ -11,7 +11,7 @@ import { Detour, type Trip } from './trip.ts';
 
 /** File times move in ticks of up to this long, so a write within one tick of the last leaves no trace. */
 const TIMESTAMP_TICK_MS = 20;
-/** FAT's tick. The hash of a file that is newer than this is not remembered. */
+/** FAT's tick. Where times are whole seconds, the hash of a file that is newer than this is not remembered. */
 const COARSEST_TICK_MS = 2000;
 const FIRST_QUIET_MS = 1000;
 const LONGEST_QUIET_MS = 60_000;
@@ -55,16 +55,17 @@ async function fileContent(trip: Trip, file: OpenFile): Promise<Content> {
     await sleep(engine.clock, TIMESTAMP_TICK_MS - ageMs, trip.signal);
   const bytes = file.size <= engine.limits.smallFile ? await readBytes(file) : undefined;
   const source = bytes ? bytesSource(bytes) : file;
-  let known = bytes ? await hashSource(source) : engine.ledger.knownHash(row.path, fingerprint);
+  let known = bytes ? undefined : engine.ledger.knownHash(row.path, fingerprint);
   let hashing: Promise<string> | undefined;
 
   const learnHash = (sha256: string): void => {
     if (known !== undefined && known !== sha256)
       throw new FileChangedError('the content changed while it was read');
-    if (known === undefined && Math.abs(ageMs) > COARSEST_TICK_MS)
+    if (known === undefined && (changedAt % 1000 !== 0 || Math.abs(ageMs) > COARSEST_TICK_MS))
       engine.ledger.rememberHash(row.path, fingerprint, sha256);
     known = sha256;
   };
+  if (bytes) learnHash(await hashSource(source));
   const verifyUnchanged = async (): Promise<void> => {
     const now = await engine.disk.stat(row.location);
     if (now.fingerprint !== fingerprint) throw new FileChangedError('the file changed during the upload');

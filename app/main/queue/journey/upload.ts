@@ -6,7 +6,7 @@ import { abortable } from '../../pipeline/clock.ts';
 import { isProcessableImage } from '../../pipeline/images.ts';
 import { ConflictError, ValidationError } from '../../s5w/errors.ts';
 import type { FolderIndex } from '../folder-index.ts';
-import { claimExisting } from './already-there.ts';
+import { claimExisting, claimUnchanged } from './already-there.ts';
 import { openContent, type Content } from './content.ts';
 import { verifyBucket, verifyDestination } from './destination.ts';
 import { resolveLostAnswer, withSecondCopy } from './lost-answer.ts';
@@ -105,6 +105,8 @@ export async function upload(trip: Trip): Promise<UploadState> {
 
   const learning = learnDestination(trip, Math.max(row.addedAt, await followOthers(trip)));
   learning.catch(() => {});
+  const there = await claimUnchanged(trip, learning);
+  if (there) return { kind: 'skipped', reason: 'already-there', file: there };
   const content = await openContent(trip);
   try {
     const willNeedHash =

@@ -40,6 +40,10 @@ export class Ledger {
     )?.sha256;
   }
 
+  hashedVersion(path: string): { fingerprint: string; sha256: string } | undefined {
+    return this.#database.get('SELECT fingerprint, sha256 FROM hashes WHERE path = ?', path);
+  }
+
   rememberHash(path: string, fingerprint: string, sha256: string): void {
     this.#database.write('INSERT OR REPLACE INTO hashes VALUES (?, ?, ?)', path, fingerprint, sha256);
   }
