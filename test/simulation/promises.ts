@@ -45,6 +45,12 @@ function holders({ user }: Run, sentName: string, hash: string | undefined): Ori
   );
 }
 
+function copiesOf({ app }: Run, { content, name }: ServerFile): ServerFile[] {
+  return app.server.files.filter(
+    (file) => file.content.hash === content.hash && withoutSuffix(file.name) === withoutSuffix(name),
+  );
+}
+
 function heldSince({ versions }: Original, hash: string, time: number): boolean {
   return versions.some((version) => version.hash === hash && version.until >= time);
 }
@@ -87,13 +93,9 @@ function checkWhole(run: Run, uploads: Upload[]): void {
  */
 function checkOnce(run: Run, uploads: Upload[]): void {
   const { server, network } = run.app;
-  const copiesOf = ({ content, name }: ServerFile): ServerFile[] =>
-    server.files.filter(
-      (file) => file.content.hash === content.hash && withoutSuffix(file.name) === withoutSuffix(name),
-    );
   for (const file of server.files) {
     if (!file.request || file.request.isZeroPadded) continue;
-    const copies = copiesOf(file).filter(({ request }) => !request?.isOvertime);
+    const copies = copiesOf(run, file).filter(({ request }) => !request?.isOvertime);
     demand(
       copies.length <= holders(run, file.sentName, file.content.hash).length,
       'once',
@@ -105,7 +107,7 @@ function checkOnce(run: Run, uploads: Upload[]): void {
     const { state } = upload;
     const file = server.files.find(({ id }) => id === storedFileOf(state)?.id);
     if (state.kind !== 'done' || !file) continue;
-    const copies = copiesOf(file);
+    const copies = copiesOf(run, file);
     const originals = holders(run, file.sentName, file.content.hash);
     const isSpare = copies.length > originals.length || originals.length > 1;
     if (state.secondCopy)
@@ -232,12 +234,16 @@ function wasCancelled({ user }: Run, { id, state }: Upload): boolean {
   return state.kind === 'cancelled' && user.cancels.some((upload) => upload.id === id);
 }
 
-/** No file that we made goes unmentioned. Limit: it is an earlier version, or a cancelled row says that it is unsure. */
+/**
+ * No file that we made goes unmentioned.
+ * Limit: it is an earlier version, a cancelled row says that it is unsure, or the server worked past its 30 s.
+ */
 function checkAccountedFor(run: Run, uploads: Upload[]): void {
   const isMentioned = ({ id }: ServerFile): boolean =>
     run.user.toldOfAtCancel.has(id) || uploads.some(({ state }) => storedFileOf(state)?.id === id);
   for (const file of run.app.server.files) {
-    if (!file.request || file.request.isZeroPadded || file.request.isOvertime || isMentioned(file)) continue;
+    if (!file.request || file.request.isZeroPadded || isMentioned(file)) continue;
+    if (copiesOf(run, file).some(({ request }) => request?.isOvertime)) continue;
     const originals = holders(run, file.sentName, file.content.hash);
     const isEarlier = ({ hash, until }: Version): boolean => hash === file.content.hash && until < Infinity;
     demand(
@@ -251,7 +257,10 @@ function checkAccountedFor(run: Run, uploads: Upload[]): void {
   }
 }
 
-/** Limit: an empty session whose id never got saved, and one that a cancel could not free for a refused token. */
+/**
+ * Limit: an empty session that was never saved, since an answer or its process was lost; and one that a cancel
+ * could not free for a refused token. Both expire by themselves.
+ */
 function checkSessions({ app, user, troubles }: Run): void {
   const wasTokenRefused = troubles.begun.has('refused token');
   for (const { id, name, end, staged, heardBy, wasGivenUp } of app.server.sessions) {
