@@ -43,12 +43,15 @@ export async function launchApp(browser: Browser, options: AppOptions = {}) {
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(String(error)));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  // Once the app's process is gone, so is the page, as far as the test is concerned.
+  const unlessExited = (error: Error) =>
+    main.$closed ? new Promise<never>(() => {}) : Promise.reject(error);
   await page.route('**', async (route) => {
-    const { body, ...rest } = await main.fetch(route.request().url().replace(PAGE_ORIGIN, APP_ORIGIN));
+    const { body, ...rest } = await main
+      .fetch(route.request().url().replace(PAGE_ORIGIN, APP_ORIGIN))
+      .catch(unlessExited);
     await route.fulfill({ ...rest, body: Buffer.from(body) });
   });
-  // Once the app's process is gone, so is the page, as far as the test is concerned.
-  const unlessExited = (error: Error) => (main.$closed ? new Promise(() => {}) : Promise.reject(error));
   await page.exposeFunction('standInInvoke', (channel: string, sent: unknown[]) =>
     main.invoke(channel, sent).catch(unlessExited),
   );

@@ -26,7 +26,7 @@ function trayIcon(state: TrayState): string {
   return join(FILES.trayIcons, state + ending);
 }
 
-function setStartAtLogin(start: boolean): void {
+async function setStartAtLogin(start: boolean): Promise<void> {
   if (process.platform !== 'linux')
     return app.setLoginItemSettings({ openAtLogin: start, args: [HIDDEN_FLAG] });
   const entry = join(app.getPath('appData'), 'autostart', `${APP_ID}.desktop`);

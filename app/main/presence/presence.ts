@@ -28,7 +28,7 @@ export interface Desktop {
   apply: { [Part in keyof Appearance]: (value: Appearance[Part]) => void };
   showWindow(request?: WindowRequest): void;
   notify(text: { title: string; body: string }, onClick: () => void): void;
-  setStartAtLogin(start: boolean): void;
+  setStartAtLogin(start: boolean): Promise<void>;
   /** Changes when the machine joins or leaves a network. */
   network(): string;
 }
@@ -138,7 +138,7 @@ export class Presence {
   #adopt(settings: Settings): void {
     // Only on a change, so that an entry which the user turned off in the system's settings stays off.
     if (this.#settings && this.#settings.startAtLogin !== settings.startAtLogin)
-      this.#desktop.setStartAtLogin(settings.startAtLogin);
+      this.#desktop.setStartAtLogin(settings.startAtLogin).catch(this.#onError);
     this.#settings = settings;
     this.#redraw();
   }
