@@ -62,7 +62,9 @@ export class App {
       this.onEnd();
     };
     const client = { api: this.#newApi(life) };
-    const log = (message: string): void => void (life.isAlive && world.log?.(`    log: ${message}`));
+    const log = (message: string): void => {
+      if (life.isAlive) world.log?.(`    log: ${message}`);
+    };
     const queue = createQueue(
       {
         clock: life,

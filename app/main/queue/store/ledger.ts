@@ -1,8 +1,8 @@
 import type { ImageOptions } from '../../../shared/entities.ts';
-import type { Destination } from '../../../shared/upload.ts';
+import type { Destination, StateKind } from '../../../shared/upload.ts';
 import type { Binding } from './batch-table.ts';
 import type { Database } from './database.ts';
-import type { StoredRow, UploadRow, Work } from './upload-row.ts';
+import type { UploadRow, Work } from './upload-row.ts';
 
 export interface Arrival {
   path: string;
@@ -12,7 +12,10 @@ export interface Arrival {
   image: ImageOptions | null;
 }
 
-type OtherUpload = Pick<StoredRow, 'key' | 'kind' | 'finishedAt'> & { doubt: Work['doubt'] | null };
+type OtherUpload = Pick<UploadRow, 'key' | 'finishedAt'> & {
+  kind: StateKind | 'removed';
+  doubt: Work['doubt'] | null;
+};
 
 export type Place = Pick<Binding, 'bucketId' | 'folder'>;
 
