@@ -2,7 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { faults } from '../support/fault-proxy.ts';
-import { MIB, sha256 } from '../support/files.ts';
+import { MIB, sha256, tempFolder } from '../support/files.ts';
+import { SLOW } from './pages.ts';
 import { firstRun, ready } from './scene.ts';
 
 const PNG = Buffer.from(
@@ -10,7 +11,7 @@ const PNG = Buffer.from(
   'base64',
 );
 
-describe.concurrent('adding files', () => {
+describe.concurrent('adding files', SLOW, () => {
   test('files at each edge of the two routes arrive with the right hash', async (context) => {
     const { pick, file, home, sees, footer, server } = await ready(context);
     const sizes = [0, 1, 16 * MIB, 16 * MIB + 1];
@@ -21,8 +22,8 @@ describe.concurrent('adding files', () => {
     context.expect(hashes.toSorted()).toEqual(files.map((each) => each.sha256).toSorted());
   });
 
-  test('the path browser takes a pasted path, quoted or to a file, and names one that is wrong', async (context) => {
-    const { page, file, press, dialog, answer, sees, row } = await ready(context);
+  test('the path browser takes a pasted path, quoted or to a file, and names a wrong or empty one', async (context) => {
+    const { page, file, press, dialog, answer, sees, row, pick, toasts } = await ready(context);
     const [{ path }] = await Promise.all([file('deep/my file.bin'), file('deep/other.bin')]);
     await press('Add files');
     await dialog.getByLabel('Location').fill('/no/such/place');
@@ -32,6 +33,9 @@ describe.concurrent('adding files', () => {
     await page.keyboard.press('Enter');
     await answer('Choose 1 item');
     await sees(row('my file.bin'), /Done · 2.0 kB\s*$/);
+
+    await pick(tempFolder(), { asFolder: true });
+    await sees(toasts, 'No files were found there.');
   });
 
   test('a dropped folder is one group, and odd names stay text', async (context) => {

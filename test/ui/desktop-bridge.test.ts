@@ -1,10 +1,11 @@
 import { describe, test } from 'vitest';
+import { SLOW } from './pages.ts';
 import { appState, destination, uploads } from './staged-data.ts';
 import { stagedWindow } from './staged-host.ts';
 
 const idOf = (name: string) => uploads.find((upload) => upload.name === name)!.id;
 
-describe.concurrent('on the desktop’s bridge', () => {
+describe.concurrent('on the desktop’s bridge', SLOW, () => {
   test('drops go by path, picks by the system’s dialog, and copies by the host', async (context) => {
     const { drop, emit, called, press, row } = await stagedWindow(context);
     await drop(import.meta.filename);
@@ -70,6 +71,21 @@ describe.concurrent('on the desktop’s bridge', () => {
     await context.expect
       .poll(() => called('queue.act'))
       .toEqual([{ action: 'upload-again', ids: [idOf('doubt.png')] }]);
+  });
+
+  test('consent to plain HTTP is asked for, and holds for one address only', async (context) => {
+    const { press, choose, dialog, answer, sees, called } = await stagedWindow(context);
+    const consents = () => called('connections.save').map((input: any) => input.allowPlainHttp);
+    await press(/^Connection/);
+    await choose('Add connection…');
+    await answer('Connect');
+    await sees(dialog.getByRole('alert'), 'plain HTTP would expose the token');
+    await dialog.getByText('Use plain HTTP anyway').click();
+    await answer('Connect');
+    await context.expect.poll(consents).toEqual([undefined, true]);
+    await dialog.getByLabel('Server address').fill('http://other.example.com');
+    await answer('Connect');
+    await context.expect.poll(consents).toEqual([undefined, true, undefined]);
   });
 
   test('new rows at the top leave a scrolled list where it is', async (context) => {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { faults } from '../support/fault-proxy.ts';
+import { axeViolations, SLOW } from './pages.ts';
 import { ready } from './scene.ts';
 
-describe.concurrent('when things go wrong', () => {
+describe.concurrent('when things go wrong', SLOW, () => {
   test('an outage and then a new token are each one banner for all rows', async (context) => {
     const { page, proxy, server, file, pick, home, sees, banners, press, dialog, filter, stored } =
       await ready(context);
@@ -20,6 +21,8 @@ describe.concurrent('when things go wrong', () => {
     await sees(banners, 'The server does not accept the token. 40 uploads are waiting.');
     context.expect(await banners.getByRole('alert').count()).toBe(1);
     await press('Enter token…', banners);
+    await dialog.waitFor();
+    context.expect(await axeViolations(page)).toEqual([]);
     await dialog.getByLabel('Access token').fill(server.token);
     await page.keyboard.press('Enter');
     await sees(filter('Done'), '40');

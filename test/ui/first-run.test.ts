@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { describe, test } from 'vitest';
 import { faults } from '../support/fault-proxy.ts';
 import { startTestServer } from '../support/server.ts';
-import { axeViolations } from './pages.ts';
+import { axeViolations, SLOW } from './pages.ts';
 import { firstRun, ready } from './scene.ts';
 
-describe.concurrent('first run and connections', () => {
+describe.concurrent('first run and connections', SLOW, () => {
   test('a newcomer tries the built-in server by keyboard alone', async (context) => {
     const { page, sees, row, dialog, button, file } = await firstRun(context);
     await file('hello.bin');

@@ -3,6 +3,9 @@ import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, type TestContext } from 'vitest';
 import { launchBrowser } from '../support/browser.ts';
 
+/** The tests of a file run at once, each with a server, a host and a page, so on two cores each takes as long as all. */
+export const SLOW = { timeout: 300_000 };
+
 let browser: Browser;
 beforeAll(async () => void (browser = await launchBrowser()));
 afterAll(() => browser.close());

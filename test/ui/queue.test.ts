@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { faults } from '../support/fault-proxy.ts';
 import { MIB } from '../support/files.ts';
+import { SLOW } from './pages.ts';
 import { ready } from './scene.ts';
 
-describe.concurrent('the queue', () => {
+describe.concurrent('the queue', SLOW, () => {
   test('a paused upload stays paused over a kill, and goes on from the server’s offset', async (context) => {
     const { proxy, file, pick, home, row, sees, press, restartHost, stored, panel } = await ready(context);
     const { sha256 } = await file('large/large.bin', 24 * MIB);

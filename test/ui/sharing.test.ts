@@ -2,9 +2,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { sha256 } from '../support/files.ts';
+import { SLOW } from './pages.ts';
 import { ready } from './scene.ts';
 
-describe.concurrent('links and the folder’s contents', () => {
+describe.concurrent('links and the folder’s contents', SLOW, () => {
   // One test, because all pages of a browser share its clipboard.
   test('links are made only when asked, copied in each format, limited and revoked', async (context) => {
     const {

@@ -1,3 +1,4 @@
+import type { Output } from '../../shared/contract.ts';
 import type { Destination } from '../../shared/upload.ts';
 import { ask, transport } from '../bridge/bridge.ts';
 import { confirm } from '../kit/dialogs.tsx';
@@ -25,18 +26,28 @@ async function freshFreeBytes(connectionId: string): Promise<number | undefined>
   return answer?.ok ? answer.value.check?.bytes.free : undefined;
 }
 
-async function acceptsQuota({ paths, loose }: Drop, { connectionId }: Destination): Promise<boolean> {
+type Measure = Output<'queue.measure'>;
+
+async function measureDrop({ paths, loose }: Drop): Promise<Measure> {
+  const { files, bytes, complete } = await ask('queue.measure', { paths });
+  return {
+    files: files + loose.length,
+    bytes: loose.reduce((sum, { file }) => sum + file.size, bytes),
+    complete,
+  };
+}
+
+async function acceptsQuota({ bytes, complete }: Measure, { connectionId }: Destination): Promise<boolean> {
   const knownFree = connectionById(app(), connectionId)?.check?.bytes.free;
   if (knownFree === undefined) return true;
-  const measured = paths.length > 0 ? await ask('queue.measure', { paths }) : { bytes: 0, complete: true };
-  const bytes = loose.reduce((sum, { file }) => sum + file.size, measured.bytes);
+
   const { current, activity } = useQueue.getState().summary;
   const ahead = activity === 'idle' ? 0 : current.totalBytes - current.doneBytes;
   if (bytes + current.totalBytes < knownFree / 2) return true;
 
   const free = (await freshFreeBytes(connectionId)) ?? knownFree;
   if (bytes === 0 || bytes + ahead <= free) return true;
-  const size = measured.complete ? sizeText(bytes) : t('atLeast', { size: sizeText(bytes) });
+  const size = complete ? sizeText(bytes) : t('atLeast', { size: sizeText(bytes) });
   return confirm({
     title: t('quotaWarningTitle'),
     body: t(bytes > free ? 'quotaWarningBody' : 'quotaWarningWithQueue', {
@@ -77,7 +88,10 @@ export async function addDrop(drop: Drop): Promise<void> {
   const place = await (agreeing ??= agreeOnPlace().finally(() => (agreeing = null)));
   if (!place) return;
   const { destination } = place;
-  if (!(await acceptsQuota(drop, destination))) return;
+  const measure = await measureDrop(drop);
+  if (!(await acceptsQuota(measure, destination))) return;
+  // It is queued all the same: a path that is missing or unreadable then gets a row that says so.
+  if (measure.complete && measure.files === 0) toast({ text: t('nothingToUpload'), tone: 'accent' });
 
   const image = useNextDropImage.getState() ?? undefined;
   useNextDropImage.setState(null, true);

@@ -104,7 +104,7 @@ function FolderPicker({ title, connectionId, current, close }: Request & { close
           look={newName && !exact ? 'primary' : 'plain'}
           label={newName && !exact ? t('createFolderNamed', { name: newName }) : t('typeToCreateFolder')}
           isDisabled={!newName || Boolean(exact)}
-          isPending={creating.busy}
+          isBusy={creating.busy}
           onPress={() => creating.run(create)}
         />
       </div>

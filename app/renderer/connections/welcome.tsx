@@ -37,7 +37,7 @@ export function Welcome(): ReactNode {
           </h2>
           {fields}
           <ProblemNote problem={connecting.problem} />
-          <Button type="submit" look="primary" label={t('connect')} isPending={connecting.busy} />
+          <Button type="submit" look="primary" label={t('connect')} isBusy={connecting.busy} />
         </Form>
         <section className="card stack">
           <h2>
@@ -45,11 +45,7 @@ export function Welcome(): ReactNode {
           </h2>
           <p className="hint grow">{t('builtInHint')}</p>
           <ProblemNote problem={trying.problem} />
-          <Button
-            label={t('tryBuiltIn')}
-            isPending={trying.busy}
-            onPress={() => trying.run(connectBuiltIn)}
-          />
+          <Button label={t('tryBuiltIn')} isBusy={trying.busy} onPress={() => trying.run(connectBuiltIn)} />
         </section>
       </div>
     </main>

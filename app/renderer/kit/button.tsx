@@ -3,12 +3,14 @@ import type { ReactNode } from 'react';
 import { Button as AriaButton, Tooltip, TooltipTrigger, type ButtonProps } from 'react-aria-components';
 import { attempt } from './toasts.tsx';
 
-interface Props extends Omit<ButtonProps, 'children' | 'className' | 'onPress'> {
+interface Props extends Omit<ButtonProps, 'children' | 'className' | 'onPress' | 'isPending'> {
   label: string;
   icon?: LucideIcon;
   look?: 'plain' | 'primary' | 'quiet' | 'destructive';
   className?: string;
   onPress?: () => unknown;
+  /** Not React Aria's `isPending`, whose announcement points at the button even after its dialog has closed. */
+  isBusy?: boolean;
 }
 
 export function Button({
@@ -17,12 +19,15 @@ export function Button({
   look = 'plain',
   className = '',
   onPress,
+  isBusy,
   ...rest
 }: Props): ReactNode {
   return (
     <AriaButton
       {...rest}
       className={`button ${look} ${className}`}
+      data-busy={isBusy || undefined}
+      aria-disabled={isBusy || undefined}
       onPress={onPress && (() => attempt(onPress))}
     >
       {Icon && <Icon />}

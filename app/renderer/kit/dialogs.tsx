@@ -92,7 +92,7 @@ export function FormDialog({
             type="submit"
             look="primary"
             label={submitLabel}
-            isPending={task.busy}
+            isBusy={task.busy}
             isDisabled={cannotSubmit}
           />
         </div>

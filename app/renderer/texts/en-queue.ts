@@ -34,7 +34,7 @@ export const enQueue = {
   theyGoTo: 'They go to “{{folder}}”',
   nothingSentYet: 'Nothing is sent until you choose a folder on the server.',
   pasteHint: 'You can also paste a screenshot or copied files.',
-  nothingToUpload: 'There are no files in that.',
+  nothingToUpload: 'No files were found there.',
   connectFirst: 'The files are kept until you connect to a server.',
   spooling: 'Taking in the files. Keep this window open.',
   notAdded: { one: '{{n}} file was not added.', other: '{{n}} files were not added.' },

@@ -40,7 +40,7 @@ export const ruQueue: Russian<typeof enQueue> = {
   theyGoTo: 'Они попадут в «{{folder}}»',
   nothingSentYet: 'Пока вы не выберете папку на сервере, ничего не отправляется.',
   pasteHint: 'Можно также вставить снимок экрана или скопированные файлы.',
-  nothingToUpload: 'Здесь нет файлов.',
+  nothingToUpload: 'Файлов там не найдено.',
   connectFirst: 'Файлы будут добавлены, когда вы подключитесь к серверу.',
   spooling: 'Идёт приём файлов. Не закрывайте это окно.',
   notAdded: {
