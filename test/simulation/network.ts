@@ -77,6 +77,8 @@ export class Network {
   /** The server's owner has raised its 30 s limit. */
   allowsOvertime = false;
   failedListings = 0;
+  /** Handlers that are past 30 s. Each may end just as the next request comes, when it does most harm. */
+  readonly overdue = new Set<() => void>();
   onRequest: () => void = () => {};
   readonly latencyMs: number;
   readonly #world: World;
@@ -96,7 +98,7 @@ export class Network {
     if (!fault) return {};
     if (path.startsWith('/v1/files?')) this.failedListings += 1;
     if (this.allowsOvertime && method === 'POST' && !this.outage && world.chance(0.5))
-      return { fault: 'overtime', ...unheard(world, page(504)), handlingMs: world.between(30_000, 36_000) };
+      return { fault: 'overtime', ...unheard(world, page(504)), handlingMs: world.between(30_000, 90_000) };
     return { fault, ...FAULTS[fault](world) };
   }
 }

@@ -230,6 +230,25 @@ function checkNothingForgotten(run: Run, uploads: Upload[]): void {
   }
 }
 
+/** A file that is dropped again arrives as it is then, even if an earlier version was on its way. */
+function checkLatestArrived(run: Run, uploads: Upload[]): void {
+  for (const { originals, renewedAt, stream } of run.user.drops) {
+    if (renewedAt === undefined || stream) continue;
+    for (const original of originals) {
+      const isAnswer = (upload: Upload): boolean =>
+        wasCancelled(run, upload)
+          ? original.path.startsWith(upload.path)
+          : upload.path === original.path &&
+            heldSince(original, storedFileOf(upload.state)?.content.hash ?? '', renewedAt);
+      demand(
+        uploads.some(isAnswer),
+        'nothing is forgotten',
+        () => `${original.path} arrived only as it was before`,
+      );
+    }
+  }
+}
+
 function wasCancelled({ user }: Run, { id, state }: Upload): boolean {
   return state.kind === 'cancelled' && user.cancels.some((upload) => upload.id === id);
 }
@@ -281,6 +300,7 @@ export function checkPromises(run: Run, uploads: Upload[]): void {
   checkOnce(run, uploads);
   checkConfirmedBytes(run);
   checkNothingForgotten(run, uploads);
+  checkLatestArrived(run, uploads);
   checkAccountedFor(run, uploads);
   checkSessions(run);
 }

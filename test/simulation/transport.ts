@@ -1,3 +1,4 @@
+import { SERVER_TIME_LIMIT_MS } from '../../app/main/pipeline/limits.ts';
 import { TransportError } from '../../app/main/s5w/errors.ts';
 import type { HttpRequest, HttpResponse, Transport } from '../../app/main/s5w/transport.ts';
 import type { Life } from './life.ts';
@@ -112,7 +113,7 @@ class Exchange {
   #leave(body: Buffer): void {
     const life = this.#life;
     const { world } = life;
-    const { server } = this.#around;
+    const { server, network } = this.#around;
     const { stops, instead, insteadAfterMs, handlingMs = 0, answerMs = 0, losesSession } = this.#fate;
     this.#hasLeft = true;
     if (stops || insteadAfterMs !== undefined) this.#giveInstead(insteadAfterMs ?? this.#latency());
@@ -124,13 +125,18 @@ class Exchange {
     world.after(this.#latency(), () => {
       if (losesSession && arrived.path.endsWith('/complete')) server.lose(server.sessionAt(arrived.path));
       const handle = server.begin(arrived);
+      if (arrived.method === 'POST') for (const other of network.overdue) if (world.chance(0.5)) other();
+      let callOff: (() => void) | undefined;
       const finish = (): void => {
+        callOff?.();
+        network.overdue.delete(finish);
         const answer = handle();
         if (instead) this.#giveInstead(this.#latency());
         else world.after(answerMs + this.#latency(), () => this.#hear(answer));
       };
-      if (handlingMs > 0) world.after(handlingMs, finish);
-      else finish();
+      if (handlingMs === 0) return finish();
+      if (arrived.isOvertime) world.after(SERVER_TIME_LIMIT_MS, () => network.overdue.add(finish));
+      callOff = world.after(handlingMs, finish);
     });
     if (arrived.method !== 'GET') life.mayCrash('as a request leaves');
   }

@@ -69,12 +69,14 @@ const TROUBLES = {
     for (let count = world.pick([1, 1, 2, 10]); count > 0; count -= 1)
       server.store(name, FOLDER, someBytes(world, Math.max(6, bytes.length)).fill(bytes[0] ?? 1, 0, 1));
   },
-  'changed file': ({ files }, _, world) => {
+  'changed file': ({ files }, user, world) => {
     const original = world.pick(files.originals);
     if (!files.isPlugged && original.path.startsWith(DRIVE)) return;
     const earlier = world.pick(original.versions).bytes;
     const bytes = world.pick([someBytes(world), someBytes(world, earlier.length), earlier]);
     files.write(original, bytes, world.pick(['in place', 'replaced'] as const));
+    const drop = user.drops.find(({ originals }) => originals.includes(original));
+    if (drop && world.chance(0.3)) user.drop(drop, world.pick(['dropped', 'changed'] as const));
   },
   'unplugged drive': ({ files }) => {
     files.unplug();

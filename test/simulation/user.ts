@@ -13,6 +13,8 @@ export interface Drop {
   /** When it was first offered to the app. */
   offeredAt?: number;
   isAccepted?: boolean;
+  /** When the last drop or report of a watch that was accepted was made. */
+  renewedAt?: number;
   /** For a stream, which is offered once. */
   stream?: { breaks: boolean };
 }
@@ -61,6 +63,7 @@ export class User {
     if (!process || (drop.stream && drop.offeredAt !== undefined)) return;
     const world = this.#world;
     const { paths, stream, originals } = drop;
+    const { now } = world;
     this.#app.command(
       (queue, life) => {
         world.log?.(`USER ${how}: ${stream ? 'a stream' : paths.join(', ')}`);
@@ -79,7 +82,11 @@ export class User {
         }
         return queue.addStream({ name, size: bytes.length, destination: DESTINATION }, pieces());
       },
-      () => (drop.isAccepted ||= how === 'dropped' || Boolean(stream)),
+      () => {
+        drop.isAccepted ||= how === 'dropped' || Boolean(stream);
+        // A watch leaves out what is missing, and reports it again once the drive is back.
+        if (how === 'dropped' || !paths[0]?.startsWith(DRIVE)) drop.renewedAt = now;
+      },
     );
   }
 
