@@ -66,7 +66,7 @@ describe.concurrent('each cause gets one clear sentence', () => {
     expect(stderr).toBe('s5w: No server is set up. Run s5w login, or set S5W_URL and S5W_TOKEN.\n');
   });
 
-  test('an address that never answered is given up at once, and a known one is waited for', async (context) => {
+  test('an address that never answered is given up soon, and a known one is waited for', async (context) => {
     const { at, upload, start, s5w, proxy } = await withTwoFiles(context);
     proxy.offline();
     const wrong = await upload(['two']);

@@ -142,8 +142,7 @@ test('a redirect is an outage, and is not followed', async ({ scene }) => {
   const redirect = faults.answer(307, '', { location: `${elsewhere.url}/login` });
   scene.proxy.on('check', redirect);
   scene.proxy.on('chunk', redirect);
-  // Without the flag, an address that has never answered as S5W counts as mistyped after 3 s.
-  const result = await scene.upload(file.path, '--give-up-after', '600');
+  const result = await scene.upload(file.path);
   await elsewhere.close();
   await scene.expectArrived(result, file);
   expect(elsewhere.log).toEqual([]);

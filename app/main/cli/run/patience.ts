@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import type { KnownServer } from '../known-servers.ts';
 
 const TICK_MS = 250;
-const UNKNOWN_SERVER_MS = 3000;
+const UNKNOWN_SERVER_MS = 20_000;
 const REPEAT_NOTE_MS = 60_000;
 const LONGEST_PAUSE_MS = 15_000;
 
@@ -56,13 +56,17 @@ export class Patience {
     if (kindOf(obstacle) === 'needs-user') return;
     const now = performance.now();
     const isNews = now - (this.#notedAt.get(obstacle.code) ?? -Infinity) > REPEAT_NOTE_MS;
-    if (!isNews || this.#options.quiet || this.#suspectsAddress() || retryAt === null) return;
+    if (!isNews || this.#options.quiet || retryAt === null) return;
     this.#notedAt.set(obstacle.code, now);
     const pause = formatDuration((retryAt - Date.now()) / 1000);
-    const limit = Number.isFinite(this.#limitMs)
-      ? `, and giving up after ${formatDuration(this.#limitMs / 1000)} without progress`
+    const limit = Number.isFinite(this.#allowedMs())
+      ? `, and giving up after ${formatDuration(this.#allowedMs() / 1000)} without progress`
       : '';
-    this.#context.output.note(`${describeProblem(obstacle)} Trying again in ${pause}${limit}.`);
+    // A wrong address gets its one sentence at the end.
+    const cause = this.#suspectsAddress()
+      ? 'No S5W server has answered at this address yet.'
+      : describeProblem(obstacle);
+    this.#context.output.note(`${cause} Trying again in ${pause}${limit}.`);
   }
 
   /** Repeats a request that is safe to repeat, for as long as its problem may pass. */
@@ -82,9 +86,13 @@ export class Patience {
     return this.obstacle !== undefined && isUnreachable(this.obstacle);
   }
 
+  #allowedMs(): number {
+    return this.#suspectsAddress() ? UNKNOWN_SERVER_MS : this.#limitMs;
+  }
+
   #tick(): void {
     this.#idleMs += TICK_MS;
-    if (this.#idleMs >= (this.#suspectsAddress() ? UNKNOWN_SERVER_MS : this.#limitMs)) this.#givingUp.abort();
+    if (this.#idleMs >= this.#allowedMs()) this.#givingUp.abort();
     const waitsForEver = this.#limitMs === Infinity && this.#server.hasAnswered;
     if (waitsForEver || this.gaveUp.aborted) clearInterval(this.#ticker);
   }
