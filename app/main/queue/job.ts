@@ -1,5 +1,7 @@
-import { isFinished, type UploadState } from '../../shared/upload.ts';
+import type { StoredFile } from '../../shared/entities.ts';
+import { isFinished, storedFileOf, type UploadState } from '../../shared/upload.ts';
 import type { Engine } from './engine.ts';
+import { hasChangedSinceArrival } from './journey/content.ts';
 import { attemptCancel, attemptUpload } from './journey/outcome.ts';
 import { Trip, type TripObserver } from './journey/trip.ts';
 import type { UploadRow } from './store/upload-row.ts';
@@ -70,11 +72,20 @@ export class Job {
   async #run(): Promise<void> {
     const { trip } = this;
     const { uploads } = this.#engine;
+    const wasMadeBefore = trip.work.made !== undefined;
     const outcome = await (this.isCancelling ? attemptCancel(trip) : attemptUpload(trip));
     const wasStopped = this.#stop.signal.aborted;
     // Ends what the attempt had begun ahead of need, such as a hash.
     this.stop();
-    const current = uploads.get(trip.row.id);
+    let current = uploads.get(trip.row.id);
+    const arrived = outcome === 'folder' ? undefined : storedFileOf(outcome);
+    // The file may have been changed and dropped again since the attempt last looked at it.
+    if (arrived && (wasMadeBefore || current?.batchId !== trip.row.batchId)) {
+      const isOutdated = await hasChangedSinceArrival(trip);
+      current = uploads.get(trip.row.id);
+      if (isOutdated && current && current.state.kind !== 'cancelling')
+        return this.#goAgain(current, arrived);
+    }
     if (!current) return;
     if (outcome === 'folder') {
       this.#observer.onFolder(current);
@@ -88,6 +99,12 @@ export class Job {
     if (state?.kind === 'failed') this.#closeStream();
     if (state && holdKeyOf(state) !== this.#holdKey && state.kind !== 'queued' && state.kind !== 'waiting')
       this.#releaseOthersHeld();
+  }
+
+  #goAgain({ state }: UploadRow, earlierVersion: StoredFile): void {
+    const { row, work } = this.trip;
+    this.#engine.uploads.saveWork({ ...row, work: { foundFileId: earlierVersion.id, log: work.log } });
+    if (state.kind !== 'paused') this.#engine.uploads.setState(row.id, { kind: 'queued' });
   }
 
   #stateToWrite(outcome: UploadState, current: UploadState, wasStopped: boolean): UploadState | undefined {

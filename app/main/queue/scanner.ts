@@ -126,8 +126,7 @@ export class Scanner {
     const same = uploads.findSame(row);
     if (same?.batchId === batchId) return;
     // An attempt under way may have read the file before the change that this drop is about.
-    const mayMissChange = same?.state.kind === 'active' || same?.work.made !== undefined;
-    if (!same || (options.onlyChanged && mayMissChange)) return void uploads.insert(row);
+    if (!same || (options.onlyChanged && same.state.kind === 'active')) return void uploads.insert(row);
     uploads.adopt(same.id, { ...row, device: device ?? same.device });
     if (same.state.kind === 'active' || (options.onlyChanged && same.state.kind === 'paused')) return;
     if (!this.#isRunning(same.id)) uploads.saveWork({ ...same, work: withoutCounters(same.work) });

@@ -153,3 +153,9 @@ export async function mayBeReadableAgain({ engine, row, work }: Trip, cause: Pro
   work.readFailures = (work.readFailures ?? 0) + 1;
   return work.readFailures < MAX_READ_FAILURES;
 }
+
+export async function hasChangedSinceArrival({ engine, row, binding }: Trip): Promise<boolean> {
+  const facts =
+    row.path === STREAM_PATH ? undefined : await engine.disk.stat(row.location).catch(() => undefined);
+  return facts !== undefined && !engine.ledger.hasArrived(binding, row.path, facts.fingerprint);
+}
