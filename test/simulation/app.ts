@@ -70,7 +70,7 @@ export class App {
         clock: life,
         disk: this.files.diskOf(life),
         limits: LIMITS,
-        connection: storage.connect(life),
+        ...storage.open(life),
         databasePath: '/state/queue.sqlite',
         isSpooled: () => false,
         discardIfSpooled: async () => {},

@@ -7,8 +7,8 @@ import type { Troubles } from './troubles.ts';
 import type { Drop, User } from './user.ts';
 import { LIMITS, Violation, type Rule } from './world.ts';
 
-/** Between the last look at a file and the request that makes it lie one `stat` and one commit. */
-const LAST_LOOK_MS = 50;
+/** Between the last look at a file and the request that makes it lie two flushes and the last bytes' way out. */
+const LAST_LOOK_MS = 150;
 
 export interface Run {
   app: App;

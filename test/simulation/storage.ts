@@ -22,6 +22,10 @@ function prepared(sql: string): StatementSync {
   return statement;
 }
 
+function run(...commands: string[]): void {
+  for (const sql of commands) prepared(sql).run();
+}
+
 /** The app's own two stores, which outlive its processes. */
 export class Storage {
   readonly sessions = new Map<string, SavedSession>();
@@ -32,36 +36,42 @@ export class Storage {
   onFull: () => void = () => {};
   /** A session could not be struck off, and stays until the next start. */
   hasSpareSession = false;
-  #onCommit: (() => void)[] = [];
+  #onFlush: (() => void)[] = [];
   #hasFailed = false;
+  #isWriting = false;
+  #wasClosed = true;
   readonly #world: World;
 
   constructor(world: World) {
     this.#world = world;
-    this.#rollBack();
-    for (const table of TABLES) prepared(`DELETE FROM ${table}`).run();
+    if (sqlite.isTransaction) run('ROLLBACK');
+    run('BEGIN', ...TABLES.map((table) => `DELETE FROM ${table}`));
   }
 
   /** Tells when what the process knows now has had its chance to be saved. A crash or a failed write takes that away. */
   onceSaved(callback: () => void): void {
-    if (!this.#hasFailed) this.#onCommit.push(callback);
+    if (!this.#hasFailed) this.#onFlush.push(callback);
   }
 
-  connect(life: Life): Connection {
-    this.#rollBack();
+  /**
+   * A real transaction holds what is not flushed yet, and a savepoint in it what is not committed. A crash loses
+   * the second, and one with a power cut both.
+   */
+  open(life: Life): { connection: Connection; flush: () => Promise<void> } {
+    this.#recover(!this.#wasClosed && this.#world.chance(0.5));
     const write = (what: string): void => {
       life.mayCrash(`before ${what}`);
       if (!life.isAlive || !this.#refuses(what)) return;
       this.#hasFailed = true;
-      this.#onCommit = [];
+      this.#onFlush = [];
       throw Object.assign(new Error('database or disk is full'), { errcode: 13 });
     };
-    return {
-      get isTransaction() {
-        return sqlite.isTransaction;
+    const connection = {
+      isTransaction: false,
+      close: () => {
+        this.#wasClosed = life.isAlive;
       },
-      close() {},
-      prepare(sql) {
+      prepare(sql: string) {
         const statement = prepared(sql);
         return {
           all: (...values: SQLInputValue[]) => statement.all(...values),
@@ -72,17 +82,27 @@ export class Storage {
           },
         } as StatementSync;
       },
-      exec: (sql) => {
-        if (sql !== 'COMMIT') return void prepared(sql).run();
-        write('a commit');
+      exec: (sql: string) => {
+        if (sql === 'COMMIT') write('a commit');
         // A crashed process runs on to its next wait, in a transaction that the next process rolls back.
-        if (!life.isAlive) return;
-        prepared(sql).run();
+        if (sql === 'COMMIT' && !life.isAlive) return;
+        connection.isTransaction = this.#isWriting = sql.startsWith('BEGIN');
+        if (sql === 'ROLLBACK') run('ROLLBACK TO uncommitted');
+        run(this.#isWriting ? 'SAVEPOINT uncommitted' : 'RELEASE uncommitted');
+        if (sql !== 'COMMIT') return;
         this.#hasFailed = false;
-        for (const callback of this.#onCommit.splice(0)) callback();
         life.mayCrash('after a commit');
       },
     };
+    const flush = async (): Promise<void> => {
+      write('a flush');
+      if (life.isAlive) {
+        run('COMMIT', 'BEGIN');
+        for (const callback of this.#onFlush.splice(0)) callback();
+      }
+      await life.wait(this.#world.span(20));
+    };
+    return { connection, flush };
   }
 
   sessionStore(life: Life): SessionStore {
@@ -119,9 +139,11 @@ export class Storage {
     return this.isFull;
   }
 
-  #rollBack(): void {
-    if (sqlite.isTransaction) prepared('ROLLBACK').run();
-    this.#onCommit = [];
-    this.#hasFailed = false;
+  #recover(wasPowerCut: boolean): void {
+    if (wasPowerCut) this.#world.log?.('  what was not flushed is lost');
+    if (this.#isWriting) run('ROLLBACK TO uncommitted');
+    run(wasPowerCut ? 'ROLLBACK' : 'COMMIT', 'BEGIN');
+    this.#onFlush = [];
+    this.#hasFailed = this.#isWriting = this.#wasClosed = false;
   }
 }
