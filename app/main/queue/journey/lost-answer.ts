@@ -5,7 +5,7 @@ import { abortable } from '../../pipeline/clock.ts';
 import { SERVER_TIME_LIMIT_MS } from '../../pipeline/limits.ts';
 import { couldBeStoredAs, sharesStem } from '../../pipeline/names.ts';
 import type { Engine } from '../engine.ts';
-import { STREAM_PATH, type Ask, type Work } from '../store/upload-row.ts';
+import { STREAM_PATH, type Ask, type UploadRow, type Work } from '../store/upload-row.ts';
 import { verifyBucket } from './destination.ts';
 import { recordArrival } from './make-file.ts';
 import { Detour, type Trip } from './trip.ts';
@@ -21,11 +21,12 @@ export interface Made {
   secondCopy?: StoredFile;
 }
 
-function isMadeBy(ask: Ask, file: StoredFile): boolean {
+/** By the row's own name: a session keeps the suffix that it was opened with, whichever one we would give now. */
+function isMadeBy({ name }: UploadRow, ask: Ask, file: StoredFile): boolean {
   return (
     file.content.hash.toLowerCase() === ask.sha256 &&
     file.content.size === ask.size &&
-    couldBeStoredAs(ask.name, file) &&
+    couldBeStoredAs(name, file) &&
     !ask.before?.includes(file.id)
   );
 }
@@ -38,7 +39,7 @@ function secondCopyAmong(
 ): StoredFile | undefined {
   const copy = files.find(
     (file) =>
-      file.id !== ours.id && isMadeBy(ask, file) && !engine.ledger.isClaimed(file.id, row.id, 'anyone'),
+      file.id !== ours.id && isMadeBy(row, ask, file) && !engine.ledger.isClaimed(file.id, row.id, 'anyone'),
   );
   return copy && !engine.ledger.isAskedForByAnother(ask.sha256, row.id) ? copy : undefined;
 }
@@ -82,9 +83,9 @@ async function lookFor(trip: Trip, ask: Ask, isWanted: boolean): Promise<Made | 
   const files = await search(trip);
   const unclaimed = (file: StoredFile): boolean =>
     !engine.ledger.isClaimed(file.id, row.id, 'its-batch-or-maker');
-  const file = files.find((one) => isMadeBy(ask, one) && !ask.isProcessed && unclaimed(one));
+  const file = files.find((one) => isMadeBy(row, ask, one) && !ask.isProcessed && unclaimed(one));
   if (!file)
-    return ask.isProcessed && files.some((one) => sharesStem(ask.name, one) && unclaimed(one))
+    return ask.isProcessed && files.some((one) => sharesStem(row.name, one) && unclaimed(one))
       ? 'undecided'
       : undefined;
   // It may be a twin's. Robbed of it, the twin would send again, and ours could still land as a third.
@@ -139,7 +140,7 @@ export async function resolveLostAnswer(
 /** A server's owner can raise its time limit, so an earlier request may have made a file after all. */
 export async function withSecondCopy(trip: Trip, file: StoredFile): Promise<Made> {
   const { work, engine } = trip;
-  const ask = work.asks?.find((one) => isMadeBy({ ...one, name: file.name }, file));
+  const ask = work.asks?.find((one) => one.sha256 === file.content.hash.toLowerCase());
   if (!ask) return { file };
   work.made = file;
   await trip.save();

@@ -12,7 +12,7 @@ const MAX_MISMATCHES = 3;
 const MAX_REMEMBERED_ASKS = 8;
 const ENDED = new Error('the request has ended');
 
-export type AskFor = Pick<Ask, 'request' | 'name' | 'sha256' | 'isProcessed'>;
+export type AskFor = Pick<Ask, 'request' | 'sha256' | 'isProcessed'>;
 
 export interface Sending {
   /** To be awaited before the request's last byte leaves. */
@@ -93,9 +93,7 @@ export async function makeFile<Answer>(
     await verifyDestination(trip);
     await content.verifyUnchanged();
     stop.signal.throwIfAborted();
-    const repeated = earlierAsks?.find(
-      ({ sha256, name }) => sha256 === askFor.sha256 && name === askFor.name,
-    );
+    const repeated = earlierAsks?.find(({ sha256 }) => sha256 === askFor.sha256);
     const latest: Ask = {
       ...askFor,
       size: content.source.size,

@@ -86,7 +86,7 @@ async function complete(
   });
   let wasAnswered = false;
   const send = async ({ commit, signal }: Sending): Promise<StoredFile> => {
-    await commit({ request: 'complete', name: file.name, sha256, isProcessed: Boolean(file.image) });
+    await commit({ request: 'complete', sha256, isProcessed: Boolean(file.image) });
     const made = await bucket.api.completeUpload(id, { signal, answerTimeoutMs: completeTimeoutMs(size) });
     wasAnswered = true;
     engine.sessions.setDormant(row.key, true);

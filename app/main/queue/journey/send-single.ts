@@ -36,7 +36,7 @@ function sendStreamed(
   const pieces = holdLastByte(engine.bandwidth.meter(hashed(), metering), source.size, async () => {
     const sha256 = hash.digest('hex');
     content.learnHash(sha256);
-    await commit({ request: 'single', name: file.name, sha256, isProcessed: Boolean(file.image) });
+    await commit({ request: 'single', sha256, isProcessed: Boolean(file.image) });
   });
   return bucket.api.createFile(
     file,
@@ -60,7 +60,6 @@ export async function sendSingle(trip: Trip, content: Content, file: NewFile): P
       if (!bytes || engine.bandwidth.limit !== null) return sendStreamed(trip, content, file, sending);
       await sending.commit({
         request: 'single',
-        name: file.name,
         sha256: await content.sha256(),
         isProcessed: Boolean(file.image),
       });

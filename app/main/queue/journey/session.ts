@@ -86,7 +86,7 @@ export async function startSession(
   const start = (signal: AbortSignal): Promise<UploadSession> =>
     bucket.api.startUpload({ ...file, size, sha256 }, { signal, answerTimeoutMs: ANSWER_TIMEOUT_MS });
   const startWithHash = async ({ commit, signal }: Sending): Promise<UploadSession> => {
-    await commit({ request: 'start', name: file.name, sha256: sha256 as string, isProcessed: false });
+    await commit({ request: 'start', sha256: sha256 as string, isProcessed: false });
     return start(signal);
   };
   const session = await (sha256

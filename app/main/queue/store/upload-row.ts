@@ -8,7 +8,6 @@ export const STREAM_PATH = '-';
 /** A request that can make a file, written down before its last byte leaves. */
 export interface Ask {
   request: 'single' | 'start' | 'complete';
-  name: string;
   size: number;
   sha256: string;
   /** The version of the local file that it carried. */
@@ -17,7 +16,7 @@ export interface Ask {
   isProcessed: boolean;
   /** Files with this name and hash that were there before it left. */
   before?: string[];
-  /** An earlier ask for the same name and hash went unanswered too. */
+  /** An earlier ask for the same hash went unanswered too. */
   isRepeat?: boolean;
 }
 
