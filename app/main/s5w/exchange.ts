@@ -125,6 +125,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.#isOver) return;
     this.#end();
     this.#outcome.reject(error);
+    // After a plain close the kernel would go on sending what it holds, so a pause would not be one. TLS cannot reset.
+    const { socket } = this.#watch;
+    if (socket && !socket.destroyed && !('encrypted' in socket)) socket.resetAndDestroy();
     this.#controller?.abort(new Error('given up'));
   }
 

@@ -4,5 +4,6 @@ import { Worker } from 'node:worker_threads';
 const HEAP = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1500 };
 
 export function spawnWorker(path: string | URL): Worker {
-  return new Worker(path, { resourceLimits: HEAP });
+  // Electron does not support these limits.
+  return new Worker(path, process.versions.electron ? {} : { resourceLimits: HEAP });
 }
