@@ -125,29 +125,36 @@ function checkOnce(run: Run, uploads: Upload[]): void {
   }
 }
 
+function wasSpoiled({ end, isZeroPadded }: ServerSession): boolean {
+  return end?.how === 'lost' || end?.how === 'refused' || isZeroPadded === true;
+}
+
 /**
- * No chunk starts below a confirmed offset, which the transport checks. Nor is a session with confirmed bytes given
- * up and its content sent anew. Limit: the user cancelled, or the file was written to meanwhile.
+ * No chunk starts below a confirmed offset, which the transport checks. Nor does a file fill a second session.
+ * Limit: the server lost or spoiled the first, the user cancelled, or the file was written to meanwhile.
  */
 function checkConfirmedBytes(run: Run): void {
-  const { sessions } = run.app.server;
-  for (const { id, name, sha256, confirmed, end, startedAt } of sessions) {
-    if (confirmed === 0 || (end && end.how !== 'aborted') || sha256 === undefined) continue;
+  const mattered = (session: ServerSession): boolean => {
+    const { name, sha256, confirmed, end, startedAt } = session;
+    const isMeanwhile = ({ until }: Version): boolean =>
+      until < Infinity && until >= startedAt - LAST_LOOK_MS && until <= (end?.at ?? Infinity);
     const originals = holders(run, name, sha256);
-    const isSentAgain = (later: ServerSession): boolean =>
-      later.startedAt > startedAt &&
-      later.sha256 === sha256 &&
-      later.name === name &&
-      later.staged.length > 0;
-    const isWithin = (time: number): boolean =>
-      time >= startedAt - LAST_LOOK_MS && time <= (end?.at ?? Infinity);
-    const hadReason =
-      originals.some(({ versions }) => versions.some(({ until }) => until < Infinity && isWithin(until))) ||
-      run.user.cancels.some((upload) => upload.name === withoutSuffix(name));
+    return (
+      confirmed > 0 &&
+      !wasSpoiled(session) &&
+      !originals.some(({ versions }) => versions.some(isMeanwhile)) &&
+      !run.user.cancels.some((upload) => originals.some(({ path }) => path === upload.path))
+    );
+  };
+  const sessions = run.app.server.sessions.filter((session) => session.sha256 && mattered(session));
+  for (const { name, sha256 } of sessions) {
+    const filled = sessions.filter(
+      (other) => other.sha256 === sha256 && withoutSuffix(other.name) === withoutSuffix(name),
+    );
     demand(
-      hadReason || sessions.filter(isSentAgain).length < originals.length,
+      filled.length <= holders(run, name, sha256).length,
       'confirmed bytes stay',
-      () => `${id} held ${confirmed} confirmed bytes that were sent again`,
+      () => `${filled.map(({ id }) => id).join(', ')} were each sent the bytes of "${name}"`,
     );
   }
 }
@@ -156,7 +163,6 @@ function checkConfirmedBytes(run: Run): void {
 function mayFail(run: Run, upload: Upload, code: ProblemCode): boolean {
   const { server, network, files, endedAt } = run.app;
   const drop = dropOf(run, upload);
-  const wasWritten = (originalOf(run, upload)?.versions.length ?? 0) > 1;
   switch (code) {
     case 'stream-cut':
       return Boolean(
@@ -170,9 +176,9 @@ function mayFail(run: Run, upload: Upload, code: ProblemCode): boolean {
           )),
       );
     case 'hash-mismatch':
-      return server.harm.damaged >= 3 && !wasWritten;
+      return server.sessions.filter(({ isZeroPadded }) => isZeroPadded).length >= 3;
     case 'server-time-limit':
-      return server.harm.lost >= 2;
+      return server.sessions.filter(wasSpoiled).length >= 2;
     case 'proxy-limit':
       return network.bodyLimit < Math.min(upload.size, LIMITS.minChunk);
     case 'file-unreadable':

@@ -87,8 +87,6 @@ export class Server {
   isDiskFull = false;
   isListingBroken = false;
   isFolderPublic = false;
-  /** How often it has damaged staged bytes, and how often it has lost a session. */
-  readonly harm = { damaged: 0, lost: 0 };
   readonly #world: World;
   readonly #pageSize: number;
   readonly #bytes = new Map<string, Buffer>();
@@ -109,14 +107,7 @@ export class Server {
   }
 
   lose(session: ServerSession | undefined): void {
-    if (!session || session.end) return;
-    this.harm.lost += 1;
-    this.#end(session, 'lost');
-  }
-
-  zeroPad(session: ServerSession): void {
-    this.harm.damaged += 1;
-    session.isZeroPadded = true;
+    if (session) this.#end(session, 'lost');
   }
 
   /** Gives the rest of the handler's work, which may run much later. */

@@ -60,7 +60,7 @@ const TROUBLES = {
   'expired session': (app) => app.server.lose(openSession(app)),
   'power cut on the server': (app) => {
     const session = openSession(app);
-    if (session?.staged.length) app.server.zeroPad(session);
+    if (session?.staged.length) session.isZeroPadded = true;
   },
   'namesakes of others': ({ server }, user, world) => {
     const { name, versions } = world.pick(user.originals);

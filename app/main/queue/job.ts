@@ -120,7 +120,7 @@ export class Job {
   }
 
   async #finish(state: UploadState): Promise<void> {
-    const { uploads, sessions, database } = this.#engine;
+    const { uploads, sessions, streams, database } = this.#engine;
     const { row } = this.trip;
     const isOpenToRetry = state.kind === 'cancelled' && !state.file;
     row.work = isOpenToRetry ? row.work : { log: row.work.log };
@@ -128,11 +128,11 @@ export class Job {
     if (state.kind === 'cancelled') this.trip.setExtent(row.size, 0);
     uploads.setState(row.id, state);
     this.#releaseOthersHeld();
-    this.#closeStream();
     this.#observer.onProgress();
-    if (!sessions.get(row.key) && !this.#engine.isSpooled(row.path)) return;
+    if (!sessions.get(row.key) && !streams.has(row.id) && !this.#engine.isSpooled(row.path)) return;
     // In this order, so that a crash in between leaves a spare session and not a forgotten upload.
     await database.durable();
+    this.#closeStream();
     await sessions.remove(row.key).catch(() => {});
     if (!isOpenToRetry) await this.#engine.discardIfSpooled(row.path);
   }

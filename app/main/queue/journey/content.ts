@@ -124,6 +124,8 @@ export async function openContent(trip: Trip): Promise<Content> {
   try {
     if (file.facts.kind === 'folder') throw new IsFolder();
     if (file.facts.kind === 'other') throw new ProblemError('not-a-file', { path: row.path });
+    if (file.facts.device !== row.device)
+      engine.ledger.rememberDevice(row.id, (row.device = file.facts.device));
     if (file.size !== row.size) trip.setExtent(file.size, 0);
     requireQuiet(trip, file.facts.fingerprint);
     return await fileContent(trip, file);

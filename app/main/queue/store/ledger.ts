@@ -51,6 +51,11 @@ export class Ledger {
     this.#database.write('INSERT OR REPLACE INTO hashes VALUES (?, ?, ?)', path, fingerprint, sha256);
   }
 
+  /** A drive can come back under another device number, and a file that was missing at first had none. */
+  rememberDevice(uploadId: number, device: string): void {
+    this.#database.write('UPDATE uploads SET device = ? WHERE id = ?', device, uploadId);
+  }
+
   forgetHash(path: string): void {
     this.#database.write('DELETE FROM hashes WHERE path = ?', path);
   }
