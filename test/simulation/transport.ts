@@ -126,9 +126,10 @@ class Exchange {
       if (losesSession && arrived.path.endsWith('/complete')) server.lose(server.sessionAt(arrived.path));
       const handle = server.begin(arrived);
       if (arrived.method === 'POST') for (const other of network.overdue) if (world.chance(0.5)) other();
-      let callOff: (() => void) | undefined;
+      let isFinished = false;
       const finish = (): void => {
-        callOff?.();
+        if (isFinished) return;
+        isFinished = true;
         network.overdue.delete(finish);
         const answer = handle();
         if (instead) this.#giveInstead(this.#latency());
@@ -136,7 +137,7 @@ class Exchange {
       };
       if (handlingMs === 0) return finish();
       if (arrived.isOvertime) world.after(SERVER_TIME_LIMIT_MS, () => network.overdue.add(finish));
-      callOff = world.after(handlingMs, finish);
+      world.after(handlingMs, finish);
     });
     if (arrived.method !== 'GET') life.mayCrash('as a request leaves');
   }

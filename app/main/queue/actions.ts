@@ -1,11 +1,15 @@
 import type { Input } from '../../shared/contract.ts';
 import { ProblemError } from '../../shared/problem.ts';
 import { transition, type Action, type UploadState } from '../../shared/upload.ts';
+import { sleep } from '../pipeline/clock.ts';
 import type { Engine } from './engine.ts';
 import { isGone } from './journey/session.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { Intake } from './store/batch-table.ts';
 import { withoutCounters, type UploadRow } from './store/upload-row.ts';
+
+/** An action on a long queue lets transfers and other commands run after this many rows. */
+const ROWS_PER_TURN = 500;
 
 const INTAKE_AFTER: Partial<Record<Action, Intake>> = {
   pause: 'paused',
@@ -64,7 +68,8 @@ export async function act(
 
   const leaving: UploadRow[] = [];
   let changed = 0;
-  for (const id of ids) {
+  for (const [at, id] of ids.entries()) {
+    if (at % ROWS_PER_TURN === ROWS_PER_TURN - 1) await sleep(engine.clock, 0, undefined);
     const row = uploads.get(id);
     const next = row && transition(row.state, action);
     if (!row || !next) continue;

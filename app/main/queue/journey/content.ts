@@ -35,12 +35,15 @@ export interface Content {
 /** The path now leads to a folder, which is to be scanned instead. */
 export class IsFolder extends Error {}
 
-function streamContent(trip: Trip, source: StreamSource): Content {
+function streamContent(trip: Trip, stream: StreamSource): Content {
+  const { size } = stream;
+  const isShort = size <= trip.engine.limits.singleRequest;
   return {
-    source,
+    // A short one is never released, so that it can start over even after it has gone in chunks.
+    source: isShort ? { size, read: stream.read.bind(stream), fill: stream.fill.bind(stream) } : stream,
     fingerprint: STREAM_PATH,
-    canHashFirst: source.size <= trip.engine.limits.singleRequest,
-    sha256: () => abortable(source.sha256(), trip.signal),
+    canHashFirst: isShort,
+    sha256: () => abortable(stream.sha256(), trip.signal),
     learnHash() {},
     async verifyUnchanged() {},
     async close() {},
