@@ -184,8 +184,8 @@ function mayFail(run: Run, upload: Upload, code: ProblemCode): boolean {
     case 'file-unreadable':
       return upload.path.startsWith(DRIVE) && files.unpluggedAt.length >= 3;
     case 'file-missing':
-      // The drive was gone before the queue had seen the file on it.
-      return upload.path.startsWith(DRIVE) && files.unpluggedAt.length > 0 && upload.size === 0;
+      // Also when the drive was gone before the queue had seen the file on it.
+      return upload.path.startsWith(DRIVE) && files.unpluggedAt.length >= (upload.size === 0 ? 1 : 3);
     default:
       return false;
   }

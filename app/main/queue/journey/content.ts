@@ -151,10 +151,8 @@ export async function explainLocalFailure({ engine, row }: Trip, error: unknown)
 }
 
 /** A drive that was gone for a moment breaks what was being read from it, and is back by the time we look. */
-export async function mayBeReadableAgain({ engine, row, work }: Trip, cause: Problem): Promise<boolean> {
-  if (cause.code !== 'file-missing' && cause.params.reason !== 'EIO') return false;
-  const isThere = await engine.disk.stat(row.location).catch(() => undefined);
-  if (!isThere && cause.code === 'file-missing') return false;
+export function mayBeReadableAgain({ row, work }: Trip, cause: Problem): boolean {
+  if (cause.code === 'file-missing' ? row.device === null : cause.params.reason !== 'EIO') return false;
   work.readFailures = (work.readFailures ?? 0) + 1;
   return work.readFailures < MAX_READ_FAILURES;
 }

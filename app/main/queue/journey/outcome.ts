@@ -41,9 +41,7 @@ async function stateAfter(trip: Trip, error: unknown): Promise<UploadState> {
   if (!(error instanceof Error && 'syscall' in error))
     return stateAfterProblem(trip, problemOf(error), error);
   const cause = await explainLocalFailure(trip, error);
-  return (await mayBeReadableAgain(trip, cause))
-    ? trip.waitingFor(cause)
-    : stateAfterProblem(trip, cause, error);
+  return mayBeReadableAgain(trip, cause) ? trip.waitingFor(cause) : stateAfterProblem(trip, cause, error);
 }
 
 function logState(trip: Trip, state: UploadState): void {

@@ -22,11 +22,13 @@ export async function followOthers(trip: Trip): Promise<number> {
   const others = row.path === STREAM_PATH ? [] : engine.ledger.othersOfSameFile(row, trip.binding);
   const settled = others.reduce((latest, { doubt }) => Math.max(latest, settlesAt(engine, doubt)), 0);
   if (engine.clock.now() < settled) throw keepLooking(trip, settled);
+  const own = sessions.get(row.key);
   const open = others
     .filter(({ kind, finishedAt }) => kind === 'failed' || (finishedAt === null && kind !== 'cancelling'))
     .map(({ key }) => sessions.get(key))
-    .find(Boolean);
-  if (open && !sessions.get(row.key)) {
+    // Both have the same session when a crash cut its handing over short.
+    .find((session) => session && (!own || own.sessionId === session.sessionId));
+  if (open) {
     await sessions.save({ ...open, uploadKey: row.key });
     await sessions.remove(open.uploadKey);
   }

@@ -89,6 +89,8 @@ export async function startSession(
     await commit({ request: 'start', sha256: sha256 as string, isProcessed: false });
     return start(signal);
   };
+  // A saved session is of no use without its row. With a hash, writing the request down sees to that.
+  if (!sha256) await trip.save();
   const session = await (sha256
     ? makeFile(trip, content, startWithHash, (answer) => answer.file)
     : start(trip.signal));
