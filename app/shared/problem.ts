@@ -23,6 +23,10 @@ export const PROBLEMS = {
   'session-lost': ['passing', 'The server no longer holds the part already sent, so the upload starts over.'],
   'sending-again': ['passing', 'The server did not get the file intact, so it is sent again.'],
   'smaller-requests': ['passing', 'A proxy refused a large request, so smaller ones are used.'],
+  'listing-shifted': [
+    'passing',
+    'Files were deleted while the folder was being listed, so it is listed again.',
+  ],
   throttled: ['throttled', 'The server asked for a pause.'],
 
   'address-invalid': [

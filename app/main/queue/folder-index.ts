@@ -15,19 +15,11 @@ export type ListPage = (query: { page: number; search?: string }) => Promise<Pag
 
 const PAGES_AT_ONCE = 16;
 
-function shiftedError(): ProblemError {
-  return new ProblemError(
-    'server-error',
-    { status: 409 },
-    'Files were deleted while the folder was being listed.',
-  );
-}
-
 async function restOf(list: ListPage, first: Page<StoredFile>, search: string): Promise<StoredFile[]> {
   const files = [...first.data];
   for (let page = 2, { total, pages } = first.meta; page <= pages; page += 1) {
     const { meta, data } = await list({ search, page });
-    if (meta.total < total) throw shiftedError();
+    if (meta.total < total) throw new ProblemError('listing-shifted');
     ({ total, pages } = meta);
     files.push(...data);
   }
@@ -158,7 +150,7 @@ export class FolderIndex {
     });
     if (metas.every((meta) => meta.total >= total)) return;
     this.#pages.clear();
-    throw shiftedError();
+    throw new ProblemError('listing-shifted');
   }
 
   /** Pages that came are kept through a failure, so that a long listing ends on a bad network too. */
