@@ -39,7 +39,7 @@ export class User {
   readonly cancels: Upload[] = [];
   /** Files that a cancelled row showed, before it was retried. */
   readonly toldOfAtCancel = new Set<string>();
-  readonly #cleared = new Map<string, Upload>();
+  readonly #cleared: Upload[] = [];
   readonly #app: App;
   readonly #world: World;
   readonly #twinChance: number;
@@ -104,14 +104,19 @@ export class User {
 
   clearFinished(): void {
     const finished = this.#app.uploads().filter(({ state }) => ['done', 'skipped'].includes(state.kind));
-    for (const upload of finished) this.#cleared.set(`${upload.id}${upload.path}`, upload);
+    this.#cleared.push(...finished);
     this.act('remove', finished);
   }
 
-  /** The queue's rows, and those that were cleared from it. */
+  /** The queue's rows, and those that were cleared from it. A crash can undo a clearing, so a row's last state counts. */
   withCleared(uploads: Upload[]): Upload[] {
-    const shown = uploads.map((upload) => [`${upload.id}${upload.path}`, upload] as const);
-    return [...new Map([...this.#cleared, ...shown]).values()];
+    const seen = [...this.#cleared, ...uploads];
+    const isSameRow = (one: Upload, other: Upload): boolean =>
+      one.path === other.path && (one.id === other.id || one.batchId === other.batchId);
+    const cleared = this.#cleared.filter(
+      (one, at) => !seen.slice(at + 1).some((later) => isSameRow(one, later)),
+    );
+    return [...cleared, ...uploads];
   }
 
   #planFiles(): void {

@@ -31,17 +31,23 @@ function isMadeBy({ name }: UploadRow, ask: Ask, file: StoredFile): boolean {
   );
 }
 
+/** Whether another upload's unanswered request could have made this file as well. */
+function couldBeTwinsWork({ engine, row }: Trip, { sha256 }: Ask, file: StoredFile): boolean {
+  return engine.ledger.namesAskingFor(sha256, row.id).some((name) => couldBeStoredAs(name, file));
+}
+
 function secondCopyAmong(
-  { engine, row }: Trip,
+  trip: Trip,
   files: StoredFile[],
   ours: StoredFile,
   ask: Ask,
 ): StoredFile | undefined {
+  const { engine, row } = trip;
   const copy = files.find(
     (file) =>
       file.id !== ours.id && isMadeBy(row, ask, file) && !engine.ledger.isClaimed(file.id, row.id, 'anyone'),
   );
-  return copy && !engine.ledger.isAskedForByAnother(ask.sha256, row.id) ? copy : undefined;
+  return copy && !couldBeTwinsWork(trip, ask, copy) ? copy : undefined;
 }
 
 async function search(trip: Trip): Promise<StoredFile[]> {
@@ -88,8 +94,8 @@ async function lookFor(trip: Trip, ask: Ask, isWanted: boolean): Promise<Made | 
     return ask.isProcessed && files.some((one) => sharesStem(row.name, one) && unclaimed(one))
       ? 'undecided'
       : undefined;
-  // It may be a twin's. Robbed of it, the twin would send again, and ours could still land as a third.
-  if (mayStillLand && engine.ledger.isAskedForByAnother(ask.sha256, row.id)) return undefined;
+  // Robbed of its file, a twin would send again, and ours could still land as a third.
+  if (mayStillLand && couldBeTwinsWork(trip, ask, file)) return undefined;
   trip.log(`found ${file.name} (${file.id}) in the folder`);
   if (ask === work.asks?.at(-1)) work.doubt = undefined;
   if (isWanted) {

@@ -98,7 +98,7 @@ export async function makeFile<Answer>(
       ...askFor,
       size: content.source.size,
       fingerprint: content.fingerprint,
-      before: repeated ? repeated.before : trip.lookalikeIds,
+      before: [...new Set([...(repeated?.before ?? []), ...trip.lookalikeIds])],
       isRepeat: repeated !== undefined,
     };
     const others = (earlierAsks ?? []).filter((other) => other !== repeated);

@@ -177,7 +177,7 @@ export class BatchTable {
   /** Removed rows stay while their batch has work left or any answer is lost, because they still claim their stored files. */
   purge(): void {
     const busy = `SELECT batch_id FROM scans UNION SELECT batch_id FROM tallies
-      WHERE count > 0 AND kind NOT IN ('done', 'skipped', 'cancelled', 'removed')`;
+      WHERE count > 0 AND kind NOT IN ('done', 'skipped', 'removed')`;
     const inDoubt = `SELECT 1 FROM uploads WHERE kind IN (${UNFINISHED}) AND instr(work, '"asks"')`;
     const inUse = 'SELECT batch_id FROM scans UNION SELECT batch_id FROM tallies';
     if (this.#database.get(`SELECT 1 FROM tallies WHERE kind = 'removed' AND count > 0`)) {

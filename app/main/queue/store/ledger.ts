@@ -120,9 +120,11 @@ export class Ledger {
       .map((other) => ({ ...other, doubt: JSON.parse(other.doubt ?? 'null') as OtherUpload['doubt'] }));
   }
 
-  /** Whether another upload has an unanswered request for the same content, and so may own a copy that nobody claims. */
-  isAskedForByAnother(sha256: string, uploadId: number): boolean {
-    const sql = `SELECT 1 FROM uploads WHERE id != ? AND instr(work, ?)`;
-    return this.#database.get(sql, uploadId, `"sha256":"${sha256}"`) !== undefined;
+  /** The names of the other uploads that have an unanswered request for this content. */
+  namesAskingFor(sha256: string, uploadId: number): string[] {
+    const sql = 'SELECT name FROM uploads WHERE id != ? AND instr(work, ?)';
+    return this.#database
+      .all<{ name: string }>(sql, uploadId, `"sha256":"${sha256}"`)
+      .map(({ name }) => name);
   }
 }
