@@ -102,6 +102,12 @@ export function createQueue(ports: QueuePorts, host: QueueHost): Queue {
   function recover(): void {
     engine.recoveredAt = clock.now();
     batches.forgetCached();
+    // The id of a row that was rolled back will be given to another.
+    for (const [id, stream] of engine.streams) {
+      if (uploads.get(id)) continue;
+      stream.close();
+      engine.streams.delete(id);
+    }
     reconcileSessions(engine);
     uploads.recover(host.runs === 'all' ? 'all' : ownBatches);
     batches.purge();
