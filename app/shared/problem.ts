@@ -27,6 +27,7 @@ export const PROBLEMS = {
     'passing',
     'Files were deleted while the folder was being listed, so it is listed again.',
   ],
+  'names-used-up': ['passing', 'Ten files there share this name, so it is sent again with a number.'],
   throttled: ['throttled', 'The server asked for a pause.'],
 
   'address-invalid': [

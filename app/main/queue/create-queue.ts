@@ -86,6 +86,7 @@ export function createQueue(ports: QueuePorts, host: QueueHost): Queue {
     onSent: (bytes) => (overview.sentBytes += bytes),
     onProgress: () => (overview.lastProgressAt = clock.now()),
     onPhase: (id) => reporter.noteChange(id),
+    onAccepted: () => scheduler.poke(),
     onFolder: (row) => scanner.scanInstead(row),
   });
   const scanner: Scanner = new Scanner(

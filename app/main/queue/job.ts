@@ -9,6 +9,7 @@ import { holdKeyOf } from './store/upload-table.ts';
 
 export interface JobObserver extends Pick<TripObserver, 'onSent' | 'onProgress'> {
   onPhase(id: number): void;
+  onAccepted(): void;
   onFolder(row: UploadRow): void;
 }
 
@@ -40,7 +41,10 @@ export class Job {
         if (phase === 'sending' || phase === 'finishing') this.#becomeActive();
         observer.onPhase(row.id);
       },
-      onAccepted: () => this.#releaseOthersHeld(),
+      onAccepted: () => {
+        this.#releaseOthersHeld();
+        observer.onAccepted();
+      },
     });
     if (this.#kind === 'queued') this.#becomeActive();
     this.ended = this.#run();

@@ -157,7 +157,10 @@ export class Scheduler {
     const wanted = [
       [WEIGHTS.small, small + SMALL_AHEAD],
       [WEIGHTS.medium, heavy + 1],
-      [WEIGHTS.large, Math.min(MAX_LARGE, heavy + 1)],
+      [
+        WEIGHTS.large,
+        Math.min(MAX_LARGE, heavy + 1) + Math.min(MAX_LARGE, heavy - 1, this.#nearlySent(bucket)),
+      ],
     ] as const;
     for (const [weight, most] of wanted) {
       if (counts[weight] >= most) continue;
@@ -166,6 +169,18 @@ export class Scheduler {
         if (!this.jobs.has(row.id)) this.#launch(row, bucket, weight);
       }
     }
+  }
+
+  /** Large files that share a link end together, so their successors must be hashed and opened before that. */
+  #nearlySent(bucket: Bucket): number {
+    const { singleRequest, inFlight } = this.#engine.limits;
+    return [...this.jobs.values()].filter(
+      ({ trip: { row, bucket: itsBucket } }) =>
+        itsBucket === bucket &&
+        row.size > singleRequest &&
+        row.confirmed > 0 &&
+        row.size - row.confirmed < inFlight / 2,
+    ).length;
   }
 
   #launch(row: UploadRow, bucket: Bucket, kind: Kind): void {

@@ -87,7 +87,7 @@ async function send(trip: Trip, content: Content, index: FolderIndex): Promise<S
   } catch (error) {
     if (error instanceof ConflictError && error.message.startsWith('Could not pick a free name')) {
       work.sentName = index.ownName(row.name);
-      throw trip.startOver('sending-again', error.message);
+      throw trip.startOver('names-used-up', error.message);
     }
     const isImageRefused = image && error instanceof ValidationError && problemOf(error).code === 'refused';
     throw isImageRefused ? new ProblemError('image-refused', { reason: error.message }) : error;
