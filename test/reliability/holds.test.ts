@@ -63,6 +63,15 @@ test('a folder that has turned public holds the upload', async ({ scene }) => {
   scene.expectNothingResent();
 });
 
+test('an upload held for a public folder goes on once the user accepts that', async ({ scene }) => {
+  const file = await scene.file('a.bin', LARGE);
+  await scene.leaveHalfDone(file.path);
+  await scene.server.request('PUT', `/v1/folders/${FOLDER}`, { name: FOLDER, public: true });
+  expect(await scene.run('resume')).toMatchObject(heldBy('folder-turned-public'));
+  await scene.expectArrived(await scene.run('resume', '--accept-public'), file);
+  scene.expectNothingResent();
+});
+
 test('a quota that fits one of two large files wastes no bytes, and lets a small file through', async ({
   scene,
 }) => {

@@ -80,6 +80,28 @@ test('a processed image whose answer was lost is unconfirmed, and is not sent ag
   const { lines } = await scene.upload('photo.png', '--image-format', 'webp');
   expect(lines).toMatchObject([{ state: 'unconfirmed', code: 'image-unconfirmed' }]);
   expect(scene.proxy.requests('single')).toHaveLength(1);
+
+  await scene.run('retry', '--upload-again');
+  expect(scene.proxy.requests('single')).toHaveLength(2);
+});
+
+test('an image is sent again only with other options, or once its result is gone', async ({ scene }) => {
+  await writeFile(join(scene.directory, 'photo.png'), PNG);
+  const encoder: Fault = async ({ receive, respond }) => {
+    await receive();
+    const result = await scene.server.putFile(FOLDER, 'photo.webp', seededBytes(40));
+    respond({ status: 201, headers: {}, body: JSON.stringify({ ...result, processed: { applied: true } }) });
+  };
+  scene.proxy.on('single', encoder, ALWAYS);
+  const send = async (quality: string) => (await scene.upload('photo.png', '--quality', quality)).lines[0];
+
+  const first = await send('80');
+  expect(first.state).toBe('done');
+  expect(await send('80')).toMatchObject({ state: 'skipped', file: { id: first.file.id } });
+  expect((await send('50')).state).toBe('done');
+  await scene.server.request('DELETE', `/v1/files/${first.file.id}`);
+  expect((await send('80')).state).toBe('done');
+  expect(scene.proxy.requests('single')).toHaveLength(3);
 });
 
 test("someone else's file of that name is not taken for ours", async ({ scene }) => {

@@ -8,13 +8,10 @@ import {
   searchesFor,
   withSuffix,
 } from '../../app/main/pipeline/names.ts';
+import { PNG } from '../contract/target.ts';
 import { seededBytes } from '../support/files.ts';
 import { startTestServer } from '../support/server.ts';
 
-const PNG = Buffer.from(
-  '89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c4890000000a49444154',
-  'hex',
-);
 const server = await startTestServer();
 afterAll(() => server.close());
 
