@@ -47,7 +47,9 @@ export async function claimExisting(
           trip.signal,
         )
       : index.candidates(row.name, size).filter((file) => file.content.hash.toLowerCase() === sha256);
-    const file = copies.find(({ id }) => !engine.ledger.isClaimed(id, row.id, 'its-batch'));
+    const free = copies.filter(({ id }) => !engine.ledger.isClaimed(id, row.id, 'its-batch'));
+    // The one that this upload made comes first, or no row would tell of it.
+    const file = free.find(({ id }) => id === trip.work.foundFileId) ?? free[0];
     if (!file) {
       trip.lookalikeIds = copies.map(({ id }) => id);
       return undefined;
