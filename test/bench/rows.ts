@@ -77,9 +77,11 @@ export const MAIN_ROWS: Row[] = [
   },
   {
     name: 'loopback',
-    title: 'one file of 2 GiB',
+    title: 'one file of 2 GiB, median of 3',
     work: [large(1, 2048)],
     others: ['serial'],
+    // Whichever client goes first, its server spends up to a second more in the kernel.
+    repeats: 3,
     floors: [fasterThan('serial', 1), MEMORY],
   },
   {
