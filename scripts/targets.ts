@@ -66,7 +66,7 @@ export const TARGETS: Record<string, Target> = {
         build: {
           outDir,
           emptyOutDir: false,
-          // The content security policy allows no `data:` address.
+          // The content security policy allows `data:` addresses only for images.
           assetsInlineLimit: 0,
           modulePreload: { polyfill: false },
           chunkSizeWarningLimit: 2000,

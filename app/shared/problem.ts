@@ -139,6 +139,11 @@ export function kindOf({ code }: Problem): ProblemKind {
   return PROBLEMS[code][0];
 }
 
+/** Whether waiting is all that it takes. */
+export function mayPass(cause: Problem): boolean {
+  return ['passing', 'throttled'].includes(kindOf(cause));
+}
+
 export function describeProblem({ code, params }: Problem, language: 'en' | 'ru' = 'en'): string {
   return (language === 'ru' ? PROBLEMS_RU[code] : PROBLEMS[code][1]).replaceAll(
     /\{\{(\w+)\}\}/g,
@@ -164,3 +169,8 @@ export class ProblemError extends Error {
 }
 
 export type Result<Value> = { ok: true; value: Value } | { ok: false; problem: Problem };
+
+export function unwrap<Value>(result: Result<Value>): Value {
+  if (!result.ok) throw ProblemError.from(result.problem);
+  return result.value;
+}

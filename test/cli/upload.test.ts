@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
+import { PNG } from '../contract/target.ts';
 import { faults } from '../support/fault-proxy.ts';
 import { MIB, seededBytes, sha256, writeSeededFile } from '../support/files.ts';
 import { setUp, statesOf } from './command.ts';
@@ -129,11 +130,7 @@ describe.concurrent('s5w upload', () => {
 
   test('image flags reach images only, and a refused image is sent only when asked', async (context) => {
     const { at, upload, s5w, proxy, stored } = await setUp(context);
-    const png = Buffer.from(
-      'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-      'base64',
-    );
-    await writeFile(at('dot.png'), png);
+    await writeFile(at('dot.png'), PNG);
     await writeFile(at('notes.txt'), 'notes');
     let bodies = '';
     proxy.on(
@@ -162,6 +159,6 @@ describe.concurrent('s5w upload', () => {
     expect(Object.keys(await stored())).toEqual(['notes.txt']);
 
     expect((await s5w(['retry', '--send-original'])).status).toBe(0);
-    expect((await stored())['dot.png']).toBe(sha256(png));
+    expect((await stored())['dot.png']).toBe(sha256(PNG));
   });
 });

@@ -1,15 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
+import { PNG } from '../contract/target.ts';
 import { faults } from '../support/fault-proxy.ts';
 import { MIB, sha256, tempFolder } from '../support/files.ts';
 import { SLOW } from './pages.ts';
 import { firstRun, ready } from './scene.ts';
-
-const PNG = Buffer.from(
-  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-  'base64',
-);
 
 describe.concurrent('adding files', SLOW, () => {
   test('files at each edge of the two routes arrive with the right hash', async (context) => {

@@ -1,11 +1,9 @@
-import type { Input } from '../../shared/contract.ts';
+import type { ImageOptions } from '../../shared/entities.ts';
 import { ProblemError } from '../../shared/problem.ts';
 import type { Destination } from '../../shared/upload.ts';
 import { UsageError } from './context.ts';
 import type { Patience } from './run/patience.ts';
 import { CONNECTION_ID, type Session } from './session.ts';
-
-type ImageOptions = NonNullable<Input<'queue.add'>['image']>;
 
 export interface DestinationFlags {
   folder?: string;

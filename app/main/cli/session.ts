@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { AppState, CommandName, Input, Output } from '../../shared/contract.ts';
-import { describeProblem, ProblemError, type Result } from '../../shared/problem.ts';
+import { describeProblem, ProblemError, unwrap, type Result } from '../../shared/problem.ts';
 import type { Connection } from '../../shared/settings.ts';
 import { startService } from '../service/index.ts';
 import type { ConnectionOverride, QueueOptions, Service, ServiceOptions } from '../service/service-port.ts';
@@ -17,11 +17,6 @@ export interface ConnectionOptions {
 export interface Needs extends Pick<ServiceOptions, 'interactive' | 'host' | 'connectionOverride'> {
   /** `name` is the queue's folder below the state folder. Commands that share one take turns. */
   queue?: Pick<QueueOptions, 'runs' | 'readOnly'> & { name?: string };
-}
-
-export function unwrap<Value>(result: Result<Value>): Value {
-  if (!result.ok) throw ProblemError.from(result.problem);
-  return result.value;
 }
 
 function overrideFromEnvironment({ allowHttp }: ConnectionOptions): ConnectionOverride {

@@ -10,6 +10,7 @@ import type { S5wApi } from '../s5w/api.ts';
 import {
   ApiError,
   ConflictError,
+  isGone,
   NotFoundError,
   TransportError,
   UploadInterruptedError,
@@ -156,7 +157,7 @@ export class ChunkedUpload {
       return await this.#context.api.getUpload(this.#session.id, { signal: this.#signal });
     } catch (error) {
       this.#signal.throwIfAborted();
-      return error instanceof NotFoundError && error.fromS5w ? 'gone' : 'unknown';
+      return isGone(error) ? 'gone' : 'unknown';
     }
   }
 

@@ -53,6 +53,11 @@ export function withSuffix(name: string, number: number): string {
   );
 }
 
+/** What the server tries, in this order, when a name is taken. */
+export function namesWithServerSuffix(name: string): string[] {
+  return Array.from({ length: NAMES_PER_FAMILY - 1 }, (_, at) => withSuffix(name, at + 1));
+}
+
 function stablePart(text: string): string {
   return text.length > STABLE_CODE_POINTS ? codePoints(text).slice(0, STABLE_CODE_POINTS).join('') : text;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AppEvent, Bridge, CommandName, Input, Output } from '../../shared/contract.ts';
-import { ProblemError } from '../../shared/problem.ts';
+import { unwrap } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Summary } from '../../shared/summary.ts';
 import type { Upload } from '../../shared/upload.ts';
@@ -91,9 +91,7 @@ export class Presence {
   }
 
   async #ask<Name extends CommandName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-    const result = await this.#service.call(name, input);
-    if (!result.ok) throw ProblemError.from(result.problem);
-    return result.value;
+    return unwrap(await this.#service.call(name, input));
   }
 
   #tell<Name extends CommandName>(name: Name, input: Input<Name>): void {

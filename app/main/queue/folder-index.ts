@@ -6,6 +6,7 @@ import {
   familiesFor,
   familyOf,
   NAMES_PER_FAMILY,
+  namesWithServerSuffix,
   searchesFor,
   withSuffix,
 } from '../pipeline/names.ts';
@@ -122,9 +123,7 @@ export class FolderIndex {
 
   #freeNames(name: string): number {
     if (this.#names.has(name)) {
-      return Array.from({ length: NAMES_PER_FAMILY - 1 }, (_, at) => withSuffix(name, at + 1)).filter(
-        (one) => !this.#names.has(one),
-      ).length;
+      return namesWithServerSuffix(name).filter((one) => !this.#names.has(one)).length;
     }
     // The family may be full under the extension that the server corrects this one to.
     const isFullOnceCorrected = familiesFor(name).some((family) => {

@@ -2,7 +2,7 @@ import type { Input, Output, PlannedUpload } from '../../shared/contract.ts';
 import { ProblemError } from '../../shared/problem.ts';
 import { problemOf } from '../pipeline/classify.ts';
 import { effectiveImageOptions, isProcessableImage } from '../pipeline/images.ts';
-import { cleanName, NAMES_PER_FAMILY, withSuffix } from '../pipeline/names.ts';
+import { cleanName, namesWithServerSuffix } from '../pipeline/names.ts';
 import { hashSource } from '../pipeline/source.ts';
 import type { Engine } from './engine.ts';
 import { processedCopies } from './journey/already-there.ts';
@@ -56,9 +56,7 @@ export async function plan(engine: Engine, drop: Input<'queue.plan'>): Promise<P
     } finally {
       await file.close();
     }
-    const byServer = (): string | undefined =>
-      Array.from({ length: NAMES_PER_FAMILY - 1 }, (_, at) => withSuffix(name, at + 1)).find(isFree);
-    const stored = isFree(name) ? name : (byServer() ?? index.ownName(name));
+    const stored = isFree(name) ? name : (namesWithServerSuffix(name).find(isFree) ?? index.ownName(name));
     plannedNames.add(stored);
     return { path, size, plan: 'send', name: stored, renamed: stored !== name };
   }

@@ -1,7 +1,7 @@
 import type { StoredFile } from '../../shared/entities.ts';
 import type { Clock } from '../pipeline/clock.ts';
 import type { S5wApi } from '../s5w/api.ts';
-import { NotFoundError } from '../s5w/errors.ts';
+import { isGone } from '../s5w/errors.ts';
 import { FolderIndex, searchFolder, type ListPage } from './folder-index.ts';
 import { Recent } from './recent.ts';
 
@@ -23,7 +23,7 @@ export class RemoteFolder {
       try {
         return folder === null || (await api.getFolder(folder, { signal })).public ? 'public' : 'private';
       } catch (error) {
-        if (error instanceof NotFoundError && error.fromS5w) return 'missing';
+        if (isGone(error)) return 'missing';
         throw error;
       }
     });

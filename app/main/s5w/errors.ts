@@ -124,3 +124,8 @@ export class UploadUnconfirmedError extends S5wError {
     this.fileName = session.name;
   }
 }
+
+/** S5W itself says that it has no such thing. A proxy's 404 proves nothing. */
+export function isGone(error: unknown): boolean {
+  return error instanceof NotFoundError && error.fromS5w;
+}

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Input } from '../../shared/contract.ts';
 import type { BucketCheck } from '../../shared/entities.ts';
-import { kindOf, problem, ProblemError, type Problem } from '../../shared/problem.ts';
+import { mayPass, problem, ProblemError, type Problem } from '../../shared/problem.ts';
 import type { Watch } from '../../shared/settings.ts';
 import type { Destination } from '../../shared/upload.ts';
 import { problemOf } from '../pipeline/classify.ts';
@@ -23,7 +23,7 @@ async function assertFolder(path: string): Promise<void> {
 
 /** A watch may be set up while the server is away. */
 function unlessPassing(error: unknown): undefined {
-  if (['passing', 'throttled'].includes(kindOf(problemOf(error)))) return undefined;
+  if (mayPass(problemOf(error))) return undefined;
   throw error;
 }
 

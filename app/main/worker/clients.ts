@@ -1,3 +1,4 @@
+import { abortable } from '../pipeline/clock.ts';
 import { S5wApi } from '../s5w/api.ts';
 import { HttpTransport } from '../s5w/http-transport.ts';
 import type { Logger } from '../s5w/logger.ts';
@@ -40,12 +41,8 @@ class LazyTransport implements Transport {
   /** The keychain may wait for the user for any length of time, and a pause or a quit must not wait with it. */
   #open({ signal }: HttpRequest): Promise<Transport> {
     signal?.throwIfAborted();
-    const opening = (this.#opening ??= this.#connect().finally(() => (this.#opening = undefined)));
-    return new Promise((resolve, reject) => {
-      const onAbort = (): void => reject(signal?.reason as Error);
-      signal?.addEventListener('abort', onAbort, { once: true });
-      void opening.then(resolve, reject).finally(() => signal?.removeEventListener('abort', onAbort));
-    });
+    this.#opening ??= this.#connect().finally(() => (this.#opening = undefined));
+    return abortable(this.#opening, signal);
   }
 
   async #connect(): Promise<Transport> {

@@ -1,4 +1,4 @@
-import { ProblemError, type Result } from '../../shared/problem.ts';
+import { unwrap, type ProblemError, type Result } from '../../shared/problem.ts';
 import { problemOf } from '../pipeline/classify.ts';
 
 type Methods<Side> = Record<keyof Side, (...parameters: never[]) => unknown>;
@@ -44,8 +44,7 @@ export class Peer<Other extends Methods<Other>> {
       this.#port.postMessage({ id, method, parameters });
       this.#waiting.set(id, resolve);
     });
-    if (!result.ok) throw ProblemError.from(result.problem);
-    return result.value as Awaited<ReturnType<Other[Method]>>;
+    return unwrap(result) as Awaited<ReturnType<Other[Method]>>;
   }
 
   /** A call whose outcome nobody waits for. */

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { create } from 'zustand';
-import { ProblemError } from '../../shared/problem.ts';
-import { transport, unwrap } from '../bridge/bridge.ts';
+import { ProblemError, unwrap } from '../../shared/problem.ts';
+import { transport } from '../bridge/bridge.ts';
 import { toast } from '../kit/toasts.tsx';
 import { problemText, t } from '../texts/texts.ts';
 

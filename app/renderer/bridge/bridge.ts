@@ -1,5 +1,5 @@
 import type { Bridge, CommandName, Input, Output } from '../../shared/contract.ts';
-import { problem, ProblemError, type Problem, type Result } from '../../shared/problem.ts';
+import { problem, ProblemError, unwrap, type Problem } from '../../shared/problem.ts';
 import { socketTransport } from './socket-transport.ts';
 import type { Transport } from './transport.ts';
 
@@ -20,11 +20,6 @@ function desktopTransport(preload: Preload): Transport {
 }
 
 export const transport: Transport = window.s5w ? desktopTransport(window.s5w) : socketTransport();
-
-export function unwrap<Value>(result: Result<Value>): Value {
-  if (!result.ok) throw ProblemError.from(result.problem);
-  return result.value;
-}
 
 /** Runs a command, and throws its problem if it has one. */
 export async function ask<Name extends CommandName>(name: Name, input: Input<Name>): Promise<Output<Name>> {

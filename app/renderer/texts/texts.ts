@@ -1,6 +1,5 @@
 import { createInstance } from 'i18next';
 import { formatBytes, formatDuration, formatPartOf } from '../../shared/format.ts';
-import { PROBLEMS_RU } from '../../shared/problem-ru.ts';
 import { describeProblem, type Problem } from '../../shared/problem.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { enQueue } from './en-queue.ts';
@@ -26,7 +25,7 @@ void i18n.init({
   interpolation: { escapeValue: false },
   resources: {
     en: { translation: { ...enQueue, ...enSetup } },
-    ru: { translation: { ...ruQueue, ...ruSetup }, problems: PROBLEMS_RU },
+    ru: { translation: { ...ruQueue, ...ruSetup } },
   },
 });
 
@@ -42,12 +41,7 @@ export function t(key: TextKey, params: { count?: number; [name: string]: unknow
 }
 
 export function problemText(problem: Problem): string {
-  if (i18n.language === 'en') return describeProblem(problem);
-  const params = Object.entries(problem.params).map(([name, value]) => [
-    name,
-    name.endsWith('Bytes') ? sizeText(Number(value)) : value,
-  ]);
-  return i18n.t(problem.code, { ns: 'problems', replace: Object.fromEntries(params) });
+  return describeProblem(problem, i18n.language as Language);
 }
 
 export function numberText(value: number, options?: Intl.NumberFormatOptions): string {

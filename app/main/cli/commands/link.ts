@@ -1,8 +1,8 @@
-import type { Result } from '../../../shared/problem.ts';
+import { unwrap, type Result } from '../../../shared/problem.ts';
 import { refuse } from '../causes.ts';
 import { EXIT, unlessStopped, type Context } from '../context.ts';
 import { describeTerms, Linker, linkFields, type LinkFlags } from '../links.ts';
-import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions } from '../session.ts';
+import { CONNECTION_ID, withSession, type ConnectionOptions } from '../session.ts';
 
 function found<Value>(result: Result<Value>, what: string): Value {
   if (result.ok || result.problem.code !== 'not-found') return unwrap(result);

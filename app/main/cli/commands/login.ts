@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { formatBytes } from '../../../shared/format.ts';
-import { ProblemError } from '../../../shared/problem.ts';
+import { ProblemError, unwrap } from '../../../shared/problem.ts';
 import type { Connection } from '../../../shared/settings.ts';
 import { needsPlainHttpConsent, parseAddress } from '../../s5w/endpoint.ts';
 import { EXIT, fromEnvironment, unlessStopped, UsageError, type Context } from '../context.ts';
 import { KnownServer } from '../known-servers.ts';
-import { CONNECTION_ID, unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { CONNECTION_ID, withSession, type ConnectionOptions, type Session } from '../session.ts';
 
 export interface LoginOptions extends ConnectionOptions {
   tokenStdin?: boolean;

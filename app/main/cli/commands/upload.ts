@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Input } from '../../../shared/contract.ts';
+import { unwrap } from '../../../shared/problem.ts';
 import { causeOf, problemIn } from '../causes.ts';
 import { EXIT, unlessStopped, UsageError, type Context } from '../context.ts';
 import {
@@ -13,7 +14,7 @@ import {
 import { STANDARD_INPUT } from '../run/outcome.ts';
 import { Report } from '../run/report.ts';
 import { Run, type RunOptions } from '../run/run.ts';
-import { unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { withSession, type ConnectionOptions, type Session } from '../session.ts';
 import { dryRun } from './dry-run.ts';
 
 export interface UploadOptions extends ConnectionOptions, DestinationFlags, ContentFlags, RunOptions {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { describeProblem, kindOf, type ProblemCode } from '../../../shared/problem.ts';
+import { describeProblem, kindOf, unwrap, type ProblemCode } from '../../../shared/problem.ts';
 import type { Hold } from '../../../shared/summary.ts';
 import { causeOf } from '../causes.ts';
 import { unlessStopped, type Context } from '../context.ts';
@@ -13,7 +13,7 @@ import {
 import { shortHash } from '../known-servers.ts';
 import { shownPath } from '../run/outcome.ts';
 import { Run, type RunOptions } from '../run/run.ts';
-import { unwrap, withSession, type ConnectionOptions, type Session } from '../session.ts';
+import { withSession, type ConnectionOptions, type Session } from '../session.ts';
 import { openIds } from './resume.ts';
 
 export interface WatchOptions extends ConnectionOptions, DestinationFlags, ContentFlags, RunOptions {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../../shared/format.ts';
-import { describeProblem, kindOf, type Problem, type Result } from '../../../shared/problem.ts';
+import { describeProblem, kindOf, mayPass, type Problem, type Result } from '../../../shared/problem.ts';
 import { isUnreachable } from '../causes.ts';
 import type { Context } from '../context.ts';
 import type { KnownServer } from '../known-servers.ts';
@@ -75,7 +75,7 @@ export class Patience {
     for (let pauseMs = 500; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       const result = await request();
       if (result.ok) this.serverAnswered();
-      if (result.ok || !['passing', 'throttled'].includes(kindOf(result.problem))) return result;
+      if (result.ok || !mayPass(result.problem)) return result;
       this.waitsFor(result.problem, Date.now() + pauseMs);
       if (!(await sleep(pauseMs, true, { signal }).catch(() => false))) return result;
     }

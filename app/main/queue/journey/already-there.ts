@@ -1,6 +1,6 @@
 import type { StoredFile } from '../../../shared/entities.ts';
 import { abortable } from '../../pipeline/clock.ts';
-import { FileChangedError, NotFoundError } from '../../s5w/errors.ts';
+import { FileChangedError, isGone } from '../../s5w/errors.ts';
 import type { Bucket } from '../bucket.ts';
 import type { Engine } from '../engine.ts';
 import type { FolderIndex } from '../folder-index.ts';
@@ -21,7 +21,7 @@ export async function processedCopies(
   const files = await Promise.all(
     ids.map((id) =>
       bucket.api.getFile(id, { signal }).catch((error: unknown) => {
-        if (error instanceof NotFoundError && error.fromS5w) return undefined;
+        if (isGone(error)) return undefined;
         throw error;
       }),
     ),

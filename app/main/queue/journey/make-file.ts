@@ -2,7 +2,7 @@ import type { StoredFile } from '../../../shared/entities.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import { aftermathOf } from '../../pipeline/classify.ts';
 import { SERVER_TIME_LIMIT_MS } from '../../pipeline/limits.ts';
-import { NotFoundError } from '../../s5w/errors.ts';
+import { isGone } from '../../s5w/errors.ts';
 import type { Ask } from '../store/upload-row.ts';
 import type { Content } from './content.ts';
 import { verifyDestination } from './destination.ts';
@@ -32,7 +32,7 @@ export async function deleteWrongFile(trip: Trip): Promise<void> {
   const { wrongFileId } = trip.work;
   if (wrongFileId === undefined) return;
   await trip.bucket.api.deleteFile(wrongFileId, { signal: trip.signal }).catch((error: unknown) => {
-    if (!(error instanceof NotFoundError && error.fromS5w)) throw error;
+    if (!isGone(error)) throw error;
   });
   trip.work.wrongFileId = undefined;
 }

@@ -1,4 +1,4 @@
-import { describeProblem, kindOf, type Problem, type ProblemCode } from '../../../shared/problem.ts';
+import { describeProblem, kindOf, mayPass, type Problem, type ProblemCode } from '../../../shared/problem.ts';
 import type { UploadState } from '../../../shared/upload.ts';
 import { problemOf } from '../../pipeline/classify.ts';
 import { FileChangedError } from '../../s5w/errors.ts';
@@ -78,7 +78,7 @@ export async function attemptCancel(trip: Trip): Promise<UploadState> {
     const state = await stateAfter(trip, error);
     logState(trip, state);
     const cause = 'problem' in state ? state.problem : problemOf(error);
-    if (trip.signal.aborted || ['passing', 'throttled'].includes(kindOf(cause)))
+    if (trip.signal.aborted || mayPass(cause))
       return state.kind === 'waiting' ? state : trip.waitingFor(cause);
     // The user wants it gone, and must not have to mend a token for that. The session expires by itself.
     return { kind: 'cancelled', file: trip.work.made, ...(trip.work.doubt && { unsure: true }) };

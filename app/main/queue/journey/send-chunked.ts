@@ -3,13 +3,13 @@ import { problem } from '../../../shared/problem.ts';
 import { completeTimeoutMs } from '../../pipeline/limits.ts';
 import { sendChunks } from '../../pipeline/send-chunks.ts';
 import type { NewFile } from '../../s5w/api.ts';
-import { ApiError, ConflictError, PayloadTooLargeError } from '../../s5w/errors.ts';
+import { ApiError, ConflictError, isGone, PayloadTooLargeError } from '../../s5w/errors.ts';
 import { UploadSession } from '../../s5w/upload-session.ts';
 import type { Content } from './content.ts';
 import { requireRoom, verifyDestination } from './destination.ts';
 import { countMismatch, makeFile, type Sending } from './make-file.ts';
 import { ANSWER_TIMEOUT_MS } from './send-single.ts';
-import { isGone, loseSession, resumeSession, startSession } from './session.ts';
+import { loseSession, resumeSession, startSession } from './session.ts';
 import { Detour, type Trip } from './trip.ts';
 
 /** Before `complete`, the bucket's free space and the folder's visibility are no older than this. */

@@ -1,7 +1,7 @@
 import type { StoredFile } from '../../../shared/entities.ts';
 import { ProblemError } from '../../../shared/problem.ts';
 import type { NewFile } from '../../s5w/api.ts';
-import { NotFoundError } from '../../s5w/errors.ts';
+import { isGone } from '../../s5w/errors.ts';
 import type { UploadSession } from '../../s5w/upload-session.ts';
 import type { SavedSession } from '../queue-port.ts';
 import type { Content } from './content.ts';
@@ -11,10 +11,6 @@ import { ANSWER_TIMEOUT_MS } from './send-single.ts';
 import type { Trip } from './trip.ts';
 
 const MAX_SESSIONS_LOST_AT_COMPLETE = 2;
-
-export function isGone(error: unknown): boolean {
-  return error instanceof NotFoundError && error.fromS5w;
-}
 
 /** Frees the upload's session on the server, and then forgets it. */
 export async function abortSession({ engine, bucket, row, signal }: Trip): Promise<void> {
